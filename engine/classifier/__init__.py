@@ -1,0 +1,1 @@
+"""From vectors to scores, a verdict and its explanation."""

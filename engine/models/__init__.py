@@ -1,0 +1,1 @@
+"""Model folders: finding one, running it, and caching its vectors."""

@@ -1,0 +1,22 @@
+"""How long work reports to its caller, and learns that it should stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from engine.errors import Cancelled
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`report` takes the stage's name, the steps done and the steps in all."""
+
+    report: Callable[[str, int, int], None] = lambda stage, done, total: None
+    cancelled: Callable[[], bool] = lambda: False
+
+    def step(self, stage: str, done: int, total: int) -> None:
+        if self.cancelled():
+            raise Cancelled
+        self.report(stage, done, total)
+
+
+SILENT = Progress()

@@ -1,0 +1,1 @@
+"""Intents, examples and saved tests; edits with undo; the file on disk."""

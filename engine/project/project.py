@@ -1,0 +1,49 @@
+"""A project as an immutable value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+DEFAULT_MODEL = "intents-en"
+
+Scoring = Literal["blend", "prototype"]
+
+
+class Row(NamedTuple):
+    """A labelled text. The label None means out of domain."""
+
+    text: str
+    label: str | None
+
+
+@dataclass(frozen=True)
+class Intent:
+    name: str
+    examples: tuple[str, ...] = ()
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Project:
+    intents: tuple[Intent, ...] = ()
+    out_of_domain: tuple[str, ...] = ()
+    tests: tuple[Row, ...] = ()
+    model: str = DEFAULT_MODEL
+    threshold: float | None = None
+    """None is the automatic threshold."""
+    scoring: Scoring = "blend"
+    """`prototype` is the O-Proto paper's own rule: the cosine to the mean of an intent's examples."""
+
+    def rows(self) -> Iterator[Row]:
+        """Every example, then every counter-example."""
+        for intent in self.intents:
+            yield from (Row(text, intent.name) for text in intent.examples)
+        yield from (Row(text, None) for text in self.out_of_domain)
+
+    @classmethod
+    def from_rows(cls, rows: list[Row], model: str = DEFAULT_MODEL, scoring: Scoring = "blend") -> "Project":
+        examples: dict[str | None, list[str]] = {}
+        for text, label in rows:
+            examples.setdefault(label, []).append(text)
+        intents = tuple(Intent(name, tuple(texts)) for name, texts in examples.items() if name is not None)
+        return cls(intents, tuple(examples.get(None, ())), model=model, scoring=scoring)

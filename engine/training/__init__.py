@@ -1,0 +1,1 @@
+"""Training, and the only package that imports torch."""

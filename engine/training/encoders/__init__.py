@@ -1,0 +1,1 @@
+"""Networks that turn token ids into one vector a text."""
