@@ -18,5 +18,9 @@ class Progress:
             raise Cancelled
         self.report(stage, done, total)
 
+    def part(self, before: int, total: int) -> "Progress":
+        """For a piece of the work that begins once `before` of `total` steps are done."""
+        return Progress(lambda stage, done, _: self.report(stage, before + done, total), self.cancelled)
+
 
 SILENT = Progress()

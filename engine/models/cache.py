@@ -1,0 +1,85 @@
+"""Vectors that were computed once, in memory and in the user's cache folder.
+
+The file for a model is a run of records that only grows: a text's hash, its vector, and a checksum. It holds no
+text. A record that fails its checksum is ignored, so a damaged cache costs time and never changes a score.
+"""
+
+import contextlib
+import hashlib
+import os
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.folders import cache_folder
+from engine.models.model import CHUNK_TEXTS, Model
+from engine.progress import SILENT, Progress
+from engine.vectors import Vectors
+
+MAX_BYTES = 1 << 30
+"""A larger file is started afresh, so that old projects' vectors do not pile up."""
+
+
+def _key(text: str) -> int:
+    digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
+
+
+def _checksums(records: NDArray[np.void]) -> NDArray[np.uint64]:
+    return records["vector"].view(np.uint32).sum(axis=1, dtype=np.uint64) + records["key"] + np.uint64(1)
+
+
+class _Cache:
+    def __init__(self, path: Path, dimensions: int) -> None:
+        self.path = path
+        self.record = np.dtype([("key", "<u8"), ("vector", "<f4", (dimensions,)), ("checksum", "<u8")])
+        self.vectors: dict[str, Vectors] = {}
+        self.lock = threading.Lock()
+
+    def recall(self, texts: list[str]) -> None:
+        """Bring into memory what the file has for these texts."""
+        wanted = {_key(text): text for text in texts}
+        keys = np.sort(np.fromiter(wanted, np.uint64))
+        with contextlib.suppress(OSError), self.path.open("rb") as file:
+            while len(records := np.fromfile(file, self.record, CHUNK_TEXTS)):
+                places = np.searchsorted(keys, records["key"]).clip(max=len(keys) - 1)
+                found = records[keys[places] == records["key"]]
+                found = found[_checksums(found) == found["checksum"]]
+                self.vectors.update(zip(map(wanted.__getitem__, found["key"].tolist()), found["vector"], strict=True))
+
+    def keep(self, texts: list[str], vectors: Vectors) -> None:
+        self.vectors.update(zip(texts, vectors, strict=True))
+        records = np.zeros(len(texts), self.record)
+        records["key"] = [_key(text) for text in texts]
+        records["vector"] = vectors
+        records["checksum"] = _checksums(records)
+        with contextlib.suppress(OSError), self.lock:  # a cache that can't be written only costs time
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with self.path.open("ab") as file:
+                size = os.fstat(file.fileno()).st_size
+                if size > MAX_BYTES:
+                    file.truncate(0)
+                elif torn := size % self.record.itemsize:
+                    file.truncate(size - torn)
+                file.write(records.tobytes())
+
+
+@lru_cache(maxsize=4)
+def _cache(path: Path, dimensions: int) -> _Cache:
+    return _Cache(path, dimensions)
+
+
+def encode_cached(model: Model, texts: Sequence[str], progress: Progress = SILENT) -> Vectors:
+    cache = _cache(cache_folder() / f"{model.card.fingerprint}.vectors", model.card.dimensions)
+    missing = list(dict.fromkeys(text for text in texts if text not in cache.vectors))
+    if len(missing) > 8:  # a few texts are encoded sooner than the file is searched
+        cache.recall(missing)
+        missing = [text for text in missing if text not in cache.vectors]
+    for start in range(0, len(missing), CHUNK_TEXTS):
+        chunk = missing[start : start + CHUNK_TEXTS]
+        cache.keep(chunk, model.encode(chunk, progress.part(start, len(missing))))
+    return np.array([cache.vectors[text] for text in texts], np.float32).reshape(len(texts), model.card.dimensions)

@@ -1,0 +1,49 @@
+"""model.json: what a model folder says about itself."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from engine.errors import InputError
+
+CARD_FILE = "model.json"
+NETWORK_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+VECTORS_FILE = "vectors.safetensors"
+MODEL_FILES = (CARD_FILE, NETWORK_FILE, TOKENIZER_FILE, VECTORS_FILE)
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    name: str
+    description: str
+    dimensions: int
+    max_tokens: int
+    fingerprint: str
+    """Changes with the weights and the tokenizer, and so with the vectors."""
+    scripts: list[str]
+    """The scripts that the model reads, as Unicode's character names begin: LATIN, CJK, ARABIC."""
+    prompt: str = ""
+    """Put before every text."""
+    calibration: dict[str, list[float]] = field(default_factory=dict)
+    """For each scoring method, the weights that turn its evidence into a score."""
+    provenance: dict[str, str] = field(default_factory=dict)
+
+    def write(self, folder: Path) -> None:
+        (folder / CARD_FILE).write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n", "utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> "ModelCard":
+        path = folder / CARD_FILE
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields.pop("format") > FORMAT:
+                raise InputError(f"{path}: this model comes from a newer fewshot-tui; upgrade to use it")
+            return cls(**fields)
+        except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+            raise damaged(path) from error
+
+
+def damaged(path: Path) -> InputError:
+    return InputError(f"{path}: this model file is missing or damaged; install, add or train the model again")

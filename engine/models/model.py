@@ -1,0 +1,142 @@
+"""The one runtime for every model folder."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from engine.models.card import NETWORK_FILE, TOKENIZER_FILE, VECTORS_FILE, ModelCard, damaged
+from engine.models.characters import share_in_scripts, spell_symbols
+from engine.progress import SILENT, Progress
+from engine.vectors import Vectors, unit
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+T = TypeVar("T")
+
+BATCH_TOKENS = 256
+"""Enough to fill the matrix kernels, and few enough to stay in the processor's cache."""
+CHUNK_TEXTS = 4096
+CHARACTERS_PER_TOKEN = 12
+"""More than real text has, so that cutting a long text before it is tokenised loses nothing."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Model:
+    """Turns texts into vectors. Its files load on first use; it is thread-safe, and pickles as its folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.card = ModelCard.read(folder)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.folder,)
+
+    @property
+    def max_characters(self) -> int:
+        return self.card.max_tokens * CHARACTERS_PER_TOKEN
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        tokenizer = self._load(TOKENIZER_FILE, Tokenizer.from_file)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.card.max_tokens)
+        return tokenizer
+
+    @cached_property
+    def session(self) -> "InferenceSession":
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # whole batches side by side beat threads within one
+        options.log_severity_level = 4
+        providers = ["CPUExecutionProvider"]
+        return self._load(NETWORK_FILE, lambda path: onnxruntime.InferenceSession(path, options, providers))
+
+    @cached_property
+    def background(self) -> Vectors:
+        """Vectors of texts on all kinds of topics, which stand in for out-of-domain examples in a fit."""
+        return self._stored("background")
+
+    @cached_property
+    def generic(self) -> Vectors:
+        """Vectors of the generic sentences, which no fit sees."""
+        return self._stored("generic")
+
+    def encode(self, texts: Sequence[str], progress: Progress = SILENT) -> Vectors:
+        """One unit vector a text, whatever else is in the batch."""
+        vectors = np.zeros((len(texts), self.card.dimensions), np.float32)
+        for start in range(0, len(texts), CHUNK_TEXTS):
+            chunk = [self._prepare(text) for text in texts[start : start + CHUNK_TEXTS]]
+            done = start
+            for rows, encoded in self._encode_chunk(chunk):
+                vectors[start:][rows] = encoded
+                done += len(rows)
+                progress.step("Encoding", done, len(texts))
+        return vectors
+
+    def truncates(self, text: str) -> bool:
+        """Whether the model reads only the start of this text."""
+        if len(text) > self.max_characters:
+            return True
+        text = self._prepare(text)
+        return len(text) + 2 > self.card.max_tokens and bool(self.tokenizer.encode(text).overflowing)
+
+    def readable(self, text: str) -> float:
+        """The share of the letters that are in scripts that the model knows."""
+        return share_in_scripts(text[: self.max_characters], self.card.scripts)
+
+    def _prepare(self, text: str) -> str:
+        return self.card.prompt + spell_symbols(text[: self.max_characters])
+
+    def _encode_chunk(self, texts: list[str]) -> Iterator[tuple[list[int], Vectors]]:
+        """Batches hold texts of one length, so that nothing is spent on padding."""
+        if len(texts) == 1:
+            ids = [self.tokenizer.encode(texts[0]).ids]
+        else:
+            ids = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
+        by_length = defaultdict(list)
+        for row, tokens in enumerate(ids):
+            if tokens:
+                by_length[len(tokens)].append(row)
+        batches = [
+            rows[start : start + size]
+            for length, rows in sorted(by_length.items(), reverse=True)
+            for size in [max(1, BATCH_TOKENS // length)]
+            for start in range(0, len(rows), size)
+        ]
+        session = self.session
+
+        def run(rows: list[int]) -> tuple[list[int], Vectors]:
+            return rows, unit(session.run(None, {"ids": np.array([ids[row] for row in rows], np.int64)})[0])
+
+        if len(batches) <= 1:
+            yield from map(run, batches)
+            return
+        pool = ThreadPoolExecutor(cores())
+        try:
+            yield from pool.map(run, batches)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _stored(self, name: str) -> Vectors:
+        from safetensors.numpy import load_file
+
+        return unit(self._load(VECTORS_FILE, lambda path: load_file(path)[name]).astype(np.float32))
+
+    def _load(self, name: str, load: Callable[[str], T]) -> T:
+        try:
+            return load(str(self.folder / name))
+        except Exception as error:  # none of the three libraries has a narrower class for a bad file
+            raise damaged(self.folder / name) from error

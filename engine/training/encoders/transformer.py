@@ -1,0 +1,45 @@
+"""A pretrained sentence-transformers model as an encoder."""
+
+import torch
+from tokenizers import Tokenizer, normalizers
+from torch import Tensor, nn
+
+from engine.errors import InputError
+from engine.training.encoders.base import Encoder, mean_pool
+from engine.training.hub import BASE_MODEL, SentenceModel, fetch
+
+
+class TransformerEncoder(Encoder):
+    def __init__(self, source: str = BASE_MODEL, max_tokens: int | None = None) -> None:
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        layout = SentenceModel.read(fetch(source))
+        try:
+            options = {"trust_remote_code": False, "local_files_only": True}
+            network = transformers.AutoModel.from_pretrained(
+                layout.folder, use_safetensors=True, dtype=torch.float32, **options
+            )
+            loaded = transformers.AutoTokenizer.from_pretrained(layout.folder, **options)
+            tokenizer: Tokenizer = loaded.backend_tokenizer
+        except Exception as error:  # transformers raises many classes for a folder that it can't load
+            raise InputError(f"{source}: can't be loaded: {str(error).partition(chr(10))[0]}") from error
+        if layout.lower_case:
+            tokenizer.normalizer = normalizers.Sequence([normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])])
+        positions = getattr(network.config, "max_position_embeddings", 512)
+        limit = layout.max_tokens or min(loaded.model_max_length, positions)
+        super().__init__(tokenizer, network.config.hidden_size, min(limit, max_tokens or limit), layout.prompt)
+        if getattr(network, "pooler", None) is not None:
+            network.pooler = None
+        self.network: nn.Module = network
+        self.layout = layout
+        self.table: nn.Embedding = network.get_input_embeddings()
+
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        states = self.network(input_ids=ids, attention_mask=mask).last_hidden_state
+        if self.layout.pooling == "cls":
+            return states[:, 0]
+        if self.layout.pooling == "max":
+            return (states if mask is None else states.masked_fill(~mask[..., None], -torch.inf)).amax(dim=1)
+        return mean_pool(states, mask)

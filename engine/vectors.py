@@ -1,0 +1,22 @@
+"""Arrays with one row a text."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+
+def unit(rows: Vectors) -> Vectors:
+    """Each row scaled to length 1. A row of zeros stays one."""
+    return rows / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
+
+
+def group_sums(rows: Vectors, groups: Indices, count: int) -> Vectors:
+    """The sum of the rows of each of `count` groups: (count, width)."""
+    order = np.argsort(groups, kind="stable")
+    edges = np.searchsorted(groups[order], np.arange(count + 1))
+    sums = np.zeros((count, rows.shape[1]), np.float32)
+    for group in range(count):
+        sums[group] = rows[order[edges[group] : edges[group + 1]]].sum(axis=0)
+    return sums
