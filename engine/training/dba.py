@@ -20,25 +20,19 @@ _TINY = 1e-8
 
 
 def classification_loss(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
-    """Eq. 2, weighted as in Eq. 6."""
-    return weighted(functional.cross_entropy(logits, labels, reduction="none"), weights)
+    """Eq. 2. Weights of 1 give it as printed."""
+    return (weights * functional.cross_entropy(logits, labels, reduction="none")).mean()
 
 
 def discriminator_loss(source: Tensor, target: Tensor, source_weights: Tensor, target_weights: Tensor) -> Tensor:
-    """Eq. 3, from the discriminator's logits for "is source". Class weights give section 4's variant."""
-    return -weighted(functional.logsigmoid(source), source_weights) - weighted(
-        functional.logsigmoid(-target), target_weights
-    )
+    """Eq. 3, from the logits for "is source". Weights of 1 give it as printed, class weights section 4's variant."""
+    log_d, log_not_d = functional.logsigmoid(source), functional.logsigmoid(-target)
+    return -(source_weights * log_d).mean() - (target_weights * log_not_d).mean()
 
 
 def mapping_loss(target: Tensor, weights: Tensor) -> Tensor:
-    """Eq. 4, weighted as in Eq. 6: the target extractor wants its vectors taken for the source's."""
-    return -weighted(functional.logsigmoid(target), weights)
-
-
-def weighted(losses: Tensor, weights: Tensor) -> Tensor:
-    """Eq. 6: the gradient of this sum is the weighted sum of the instances' gradients."""
-    return (losses * weights).sum() / weights.sum().clamp_min(_TINY)
+    """Eq. 4 with Eq. 6: the gradient of this sum is the weighted sum of the instances' gradients."""
+    return -(weights * functional.logsigmoid(target)).sum()
 
 
 def distance_weights(target: Tensor, source: Tensor, distance: Distance) -> Tensor:
@@ -82,18 +76,23 @@ def extract(extractor: nn.Module, inputs: Tensor, progress: Progress = SILENT) -
 class Domain:
     inputs: Tensor
     labels: Tensor | None = None
-    """Class numbers, for the class weights only. The target's are pseudo-labels."""
+    """Class numbers; the target's are pseudo-labels. Without them, class weights are even."""
     weights: Tensor | None = None
     """How much each row counts in every loss, on top of the paper's weights. 0 leaves it out."""
 
     def row_weights(self, by_class: bool) -> Tensor:
+        """With a mean of 1 over the domain. Scaling each batch would undo the weights in one that lacks a class."""
         weights = torch.ones(len(self.inputs), device=self.inputs.device) if self.weights is None else self.weights
-        if not by_class:
-            return weights
-        if self.labels is None:
-            raise ValueError("Class weights need labels or pseudo-labels")
-        counted = weights > 0
-        return weights.masked_scatter(counted, weights[counted] * class_weights(self.labels[counted]))
+        if by_class and self.labels is not None:
+            counted = weights > 0
+            weights = weights.masked_scatter(counted, weights[counted] * class_weights(self.labels[counted]))
+        return weights / weights.mean().clamp_min(_TINY)
+
+    def batches(self, count: int, size: int, generator: torch.Generator) -> Tensor:
+        """(count, size) row numbers, in shuffled passes over the domain."""
+        rows = len(self.inputs)
+        passes = [torch.randperm(rows, generator=generator) for _ in range(count * size // rows + 1)]
+        return torch.cat(passes)[: count * size].view(count, size).to(self.inputs.device)
 
 
 class Losses(NamedTuple):
@@ -120,9 +119,11 @@ class DBA:
         extra_loss: ExtraLoss | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        self._settings, self._generator, self._extra_loss, self._progress = settings, generator, extra_loss, progress
+        self._settings, self._extra_loss, self._progress = settings, extra_loss, progress
         self._source = extract(source_extractor, source.inputs, progress)
         self._target = target.inputs
+        self._source_batches = source.batches(settings.steps, settings.batch, generator)
+        self._target_batches = target.batches(settings.steps, settings.batch, generator)
         self._source_weights = source.row_weights(settings.ratio_weights)
         self._target_weights = target.row_weights(settings.ratio_weights)
         self._mapping_weights = target.row_weights(settings.class_weights)
@@ -135,19 +136,18 @@ class DBA:
         )
         for module in self.extractor.modules():
             if isinstance(module, nn.RNNBase):  # cuDNN refuses to differentiate one that is not in training mode
-                module.train()
+                module.train().flatten_parameters()
 
     def run(self, on_step: Callable[[Losses], None] | None = None) -> nn.Module:
         """Take every step and return the target extractor."""
         for step in range(self._settings.steps):
             self._progress.step("Adapting", step, self._settings.steps)
-            losses = self._step()
+            losses = self._step(self._source_batches[step], self._target_batches[step])
             if on_step:
                 on_step(Losses(step + 1, *(loss.item() for loss in losses)))
         return self.extractor
 
-    def _step(self) -> tuple[Tensor, Tensor, Tensor]:
-        source_rows, target_rows = self._draw(self._source), self._draw(self._target)
+    def _step(self, source_rows: Tensor, target_rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         source, target = self._source[source_rows], self.extractor(self._target[target_rows])
 
         judged = self._discriminator(torch.cat([source, target.detach()])).split(self._settings.batch)
@@ -161,9 +161,6 @@ class DBA:
         extra = self._extra_loss(self.extractor, target_rows, target) if self._extra_loss else mapping.new_zeros(())
         descend(self._mapping_optimiser, mapping + extra)
         return telling, mapping, extra
-
-    def _draw(self, rows: Tensor) -> Tensor:
-        return torch.randint(len(rows), (self._settings.batch,), generator=self._generator).to(rows.device)
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:

@@ -77,14 +77,15 @@ def test_class_weights_are_equation_10_and_generalise_to_inverse_frequency():
 
 def test_rows_weighted_out_do_not_count_toward_their_class():
     domain = Domain(torch.zeros(4, 1), torch.tensor([0, 1, 1, 1]), torch.tensor([1.0, 1.0, 0.0, 0.0]))
-    assert domain.row_weights(by_class=True).tolist() == pytest.approx([0.5, 0.5, 0, 0])
+    assert domain.row_weights(by_class=True).tolist() == pytest.approx([2, 2, 0, 0])
 
 
 def test_uniform_weights_give_plain_adda():
     logits = torch.tensor([0.0, math.log(3)])  # D = 1/2 and 3/4
     even = distance_weights(torch.eye(2), torch.ones(1, 2), "uniform")
     assert mapping_loss(logits, even).item() == pytest.approx(-math.log(1 / 2 * 3 / 4) / 2)
-    assert discriminator_loss(logits, logits, even, even).item() == pytest.approx(-math.log(3 / 8 * 1 / 8) / 2)
+    ones = torch.ones(2)
+    assert discriminator_loss(logits, logits, ones, ones).item() == pytest.approx(-math.log(3 / 8 * 1 / 8) / 2)
 
 
 @pytest.mark.parametrize(
