@@ -1,0 +1,183 @@
+"""Edits: each takes a project and returns another, or raises `InputError`.
+
+Examples and tests are named by value, not position, since the file may be reloaded just before an edit.
+The label None stands for the counter-examples.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from engine.errors import InputError
+from engine.project.limits import check_size, clean_name, clean_text, quoted
+from engine.project.project import Intent, Project, Row
+from engine.text import fold, tidy
+
+T = TypeVar("T")
+
+
+def find_intent(project: Project, name: str) -> Intent:
+    for intent in project.intents:
+        if intent.name == name:
+            return intent
+    raise InputError(f"there is no intent {quoted(name)}")
+
+
+def examples_of(project: Project, label: str | None) -> tuple[str, ...]:
+    return project.out_of_domain if label is None else find_intent(project, label).examples
+
+
+def add_intent(project: Project, name: str, description: str = "") -> Project:
+    intent = Intent(_free_name(project, name), description=_clean_description(description))
+    return check_size(replace(project, intents=(*project.intents, intent)))
+
+
+def rename_intent(project: Project, name: str, new_name: str) -> Project:
+    renamed = replace(find_intent(project, name), name=_free_name(project, new_name, but=name))
+    return _relabel_tests(_with_intent(project, name, renamed), name, renamed.name)
+
+
+def describe_intent(project: Project, name: str, description: str) -> Project:
+    return _with_intent(project, name, replace(find_intent(project, name), description=_clean_description(description)))
+
+
+def merge_intents(project: Project, name: str, into: str) -> Project:
+    """Give the examples and tests of `name` to `into`, and its description too if `into` has none."""
+    if name == into:
+        raise InputError("an intent cannot be merged into itself; choose another")
+    source, target = find_intent(project, name), find_intent(project, into)
+    merged = Intent(into, _extended(target.examples, source.examples), target.description or source.description)
+    return delete_intent(_relabel_tests(_with_intent(project, into, merged), name, into), name)
+
+
+def delete_intent(project: Project, name: str) -> Project:
+    """Delete the intent with its examples and the tests that expect it."""
+    doomed = find_intent(project, name)
+    intents = tuple(intent for intent in project.intents if intent is not doomed)
+    return replace(project, intents=intents, tests=tuple(test for test in project.tests if test.label != name))
+
+
+def add_examples(project: Project, label: str | None, texts: Iterable[str]) -> Project:
+    """Add the texts that are new, as from a paste. It is an error if none is."""
+    cleaned = [clean_text(text) for text in texts if tidy(text)] or [clean_text("")]
+    before = examples_of(project, label)
+    after = _extended(before, cleaned)
+    if after == before:
+        raise _already_there(cleaned[0], label)
+    return _with_examples(project, label, after)
+
+
+def edit_example(project: Project, row: Row, text: str) -> Project:
+    examples, text = examples_of(project, row.label), clean_text(text)
+    at = _position(examples, row.text, row.text)
+    if fold(text) != fold(row.text) and fold(text) in map(fold, examples):
+        raise _already_there(text, row.label)
+    return _with_examples(project, row.label, (*examples[:at], text, *examples[at + 1 :]))
+
+
+def move_example(project: Project, row: Row, label: str | None) -> Project:
+    if label == row.label:
+        return project
+    project = delete_example(project, row)
+    return _with_examples(project, label, _extended(examples_of(project, label), [row.text]))
+
+
+def delete_example(project: Project, row: Row) -> Project:
+    examples = examples_of(project, row.label)
+    at = _position(examples, row.text, row.text)
+    return _with_examples(project, row.label, examples[:at] + examples[at + 1 :])
+
+
+def teach(project: Project, text: str, label: str | None) -> Project:
+    """Make the text an example of `label`, and of nothing else."""
+    text = clean_text(text)
+    key = fold(text)
+    for rival in [row for row in project.rows() if row.label != label and fold(row.text) == key]:
+        project = delete_example(project, rival)
+    return _with_examples(project, label, _extended(examples_of(project, label), [text]))
+
+
+def add_test(project: Project, text: str, label: str | None) -> Project:
+    """Save a test. One with the same text takes the new label."""
+    test = _clean_test(project, text, label)
+    key = fold(test.text)
+    for known in project.tests:
+        if fold(known.text) == key:
+            return edit_test(project, known, known.text, label)
+    return check_size(replace(project, tests=(*project.tests, test)))
+
+
+def edit_test(project: Project, test: Row, text: str, label: str | None) -> Project:
+    at, edited = _position(project.tests, test, test.text), _clean_test(project, text, label)
+    key = fold(edited.text)
+    if key != fold(test.text) and any(fold(other.text) == key for other in project.tests):
+        raise InputError(f"{quoted(edited.text)} is already a test")
+    return replace(project, tests=(*project.tests[:at], edited, *project.tests[at + 1 :]))
+
+
+def delete_test(project: Project, test: Row) -> Project:
+    at = _position(project.tests, test, test.text)
+    return replace(project, tests=project.tests[:at] + project.tests[at + 1 :])
+
+
+def set_threshold(project: Project, threshold: float | None) -> Project:
+    """None is the automatic threshold."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"the threshold is a number from 0 to 1, not {threshold}")
+    return replace(project, threshold=None if threshold is None else round(float(threshold), 6))
+
+
+def set_model(project: Project, model: str) -> Project:
+    clean_text(model, "a model's name")  # Only a check: a folder's name keeps its spacing.
+    return replace(project, model=model)
+
+
+def _free_name(project: Project, name: str, but: str | None = None) -> str:
+    name = clean_name(name)
+    key = fold(name)
+    for intent in project.intents:
+        if intent.name != but and fold(intent.name) == key:
+            raise InputError(f"there is already an intent {quoted(intent.name)}; choose another name, or merge the two")
+    return name
+
+
+def _clean_description(description: str) -> str:
+    return tidy(description) and clean_text(description, "a description")
+
+
+def _clean_test(project: Project, text: str, label: str | None) -> Row:
+    return Row(clean_text(text, "a test"), None if label is None else find_intent(project, label).name)
+
+
+def _already_there(text: str, label: str | None) -> InputError:
+    role = "a counter-example" if label is None else f"an example of {quoted(label)}"
+    return InputError(f"{quoted(text)} is already {role}")
+
+
+def _position(items: tuple[T, ...], item: T, text: str) -> int:
+    if item not in items:
+        raise InputError(f"{quoted(text)} is no longer there; the project has changed")
+    return items.index(item)
+
+
+def _extended(texts: tuple[str, ...], more: Iterable[str]) -> tuple[str, ...]:
+    seen = set(map(fold, texts))
+    fresh: dict[str, str] = {}
+    for text in more:
+        if (key := fold(text)) not in seen:
+            fresh.setdefault(key, text)
+    return (*texts, *fresh.values())
+
+
+def _with_intent(project: Project, name: str, intent: Intent) -> Project:
+    return replace(project, intents=tuple(intent if old.name == name else old for old in project.intents))
+
+
+def _with_examples(project: Project, label: str | None, texts: tuple[str, ...]) -> Project:
+    if label is None:
+        return check_size(replace(project, out_of_domain=texts))
+    return check_size(_with_intent(project, label, replace(find_intent(project, label), examples=texts)))
+
+
+def _relabel_tests(project: Project, old: str, new: str) -> Project:
+    return replace(project, tests=tuple(Row(test.text, new) if test.label == old else test for test in project.tests))

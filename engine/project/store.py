@@ -1,0 +1,173 @@
+"""An open project: each edit is saved at once, can be undone, and starts from what is on disk."""
+
+import errno
+import glob
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.files import write_atomically
+from engine.formats.decoding import decode
+from engine.project.document.document import Document
+from engine.project.file import parse_project, read_bytes
+from engine.project.limits import MAX_FILE_BYTES, check_size
+from engine.project.lock import locked
+from engine.project.project import Project
+from engine.project.replay import Conflict, replay
+
+UNDO_DEPTH = 500
+
+
+class _Step(NamedTuple):
+    description: str
+    before: Document
+    after: Document
+
+
+class ProjectStore:
+    """Thread-safe. Whatever raises `InputError` has left the file as it was, and `project` at its last good state."""
+
+    def __init__(self, path: Path, document: Document, data: bytes) -> None:
+        self.path = path
+        self._document = document
+        self._data = data
+        self._broken: tuple[bytes, str] | None = None
+        self._done: deque[_Step] = deque(maxlen=UNDO_DEPTH)
+        self._undone: deque[_Step] = deque()
+        self._mutex = threading.RLock()
+        self._swept = False
+
+    @classmethod
+    def open(cls, path: Path) -> "ProjectStore":
+        data = read_bytes(path)
+        return cls(path, _parse(data, path), data)
+
+    @classmethod
+    def create(cls, path: Path, project: Project) -> "ProjectStore":
+        document = Document.new(check_size(project))
+        store = cls(path, document, b"")
+        with store._saving():
+            if path.exists():
+                raise InputError(f"{path}: already exists; open it, or choose another name")
+            store._write(document, document.to_bytes())
+        return store
+
+    @property
+    def project(self) -> Project:
+        return self._document.project
+
+    def refresh(self) -> bool:
+        """Reload if the file has changed, and say whether the project has. Raises for as long as the file is broken."""
+        with self._mutex:
+            data = read_bytes(self.path)
+            if data == self._data:
+                return False
+            if not data.strip():
+                raise InputError(f"{self.path}: is now empty; restore it, or delete it and the next edit rewrites it")
+            if self._broken and self._broken[0] == data:
+                raise InputError(self._broken[1])
+            try:
+                document = _parse(data, self.path)
+            except InputError as error:
+                self._broken = data, str(error)
+                raise
+            changed = document.project != self.project
+            self._document, self._data, self._broken = document, data, None
+            return changed
+
+    def apply(self, description: str, edit: Callable[[Project], Project]) -> None:
+        """`edit` runs again if an editor saves the file meanwhile. One that changes nothing is not recorded."""
+        with self._mutex:
+            step = self._change(description, lambda now: now.changed_to(check_size(edit(now.project))))
+            if step.before.project != step.after.project:
+                self._done.append(step)
+                self._undone.clear()
+
+    def undo(self) -> str | None:
+        """Take back the last edit, and none that others have made since. Returns its description."""
+        return self._reverse(self._done, self._undone, "undone")
+
+    def redo(self) -> str | None:
+        return self._reverse(self._undone, self._done, "redone")
+
+    def _reverse(self, source: deque[_Step], target: deque[_Step], verb: str) -> str | None:
+        with self._mutex:
+            if not source:
+                return None
+            description, before, after = source[-1]
+
+            def back(now: Document) -> Document:
+                if now == after:
+                    return before
+                return now.changed_to(check_size(replay(after.project, before.project, now.project)))
+
+            try:
+                target.append(self._change(description, back))
+            except Conflict:
+                source.pop()
+                raise InputError(f"{description}: not {verb}, as that part was changed elsewhere since") from None
+            source.pop()
+            return description
+
+    def _change(self, description: str, change: Callable[[Document], Document]) -> _Step:
+        with self._saving():
+            while True:
+                if self.path.exists():
+                    self.refresh()
+                step = _Step(description, self._document, change(self._document))
+                if step.after == step.before and self.path.exists():
+                    return step
+                data = step.after.to_bytes()
+                # Editors take no lock, so look once more. A file that has vanished is written again.
+                if not self.path.exists() or read_bytes(self.path) == self._data:
+                    self._write(step.after, data)
+                    return step
+
+    def _write(self, document: Document, data: bytes) -> None:
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"{self.path}: not saved: it would pass {MAX_FILE_BYTES // 10**6} MB; split the project")
+        # Replacing a file takes no permission on the file itself.
+        if self.path.exists() and not (os.access(self.path, os.W_OK) and self.path.stat().st_mode & 0o222):
+            raise InputError(f"{self.path}: not saved: the file is read-only; make it writable, or work on a copy")
+        self._sweep_drafts()
+        write_atomically(self.path, data)
+        self._document, self._data = document, data
+
+    def _sweep_drafts(self) -> None:
+        """Remove what a killed save left. Under the lock, no draft is in use."""
+        if not self._swept:
+            self._swept = True
+            path = self.path.resolve()
+            for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+                with suppress(OSError):
+                    draft.unlink()
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            with locked(self.path):
+                yield
+        except OSError as error:
+            raise InputError(f"{self.path}: not saved: {_explain(error)}") from None
+
+
+def _parse(data: bytes, path: Path) -> Document:
+    text = decode(data, path)
+    return Document.of(text, parse_project(text, path))
+
+
+def _explain(error: OSError) -> str:
+    if isinstance(error, TimeoutError):
+        return "another program is saving in this folder; let it finish, and try again"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full; free some space, and try again"
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return "its folder is read-only; make it writable, or work on a copy elsewhere"
+    if error.errno == errno.ENOENT:
+        return "its folder does not exist; create it, and try again"
+    return f"{error.strerror or error}; mend that, and try again"

@@ -1,0 +1,86 @@
+"""The `fewshot` command. Only the module of the command that runs is imported."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from engine.errors import Cancelled, InputError
+from fewshot_tui.cli.console import say
+
+# In the order of `fewshot --help`. Each is a function, or a Typer group.
+COMMANDS: dict[str, str] = {
+    "predict": "fewshot_tui.cli.predict:predict",
+}
+
+
+def main(args: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status: 1 for a failed check, 2 for bad input."""
+    args = list(sys.argv[1:] if args is None else args)
+    app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
+    try:
+        app(args, prog_name="fewshot")
+    except SystemExit as exit:
+        return int(exit.code or 0)
+    return 0
+
+
+class _Commands(TyperGroup):
+    """Turns each failure that is not a bug into one line and an exit status."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _drop_output()
+            raise typer.Exit from None
+        except InputError as error:
+            say(f"error: {error}")
+        except OSError as error:
+            say(f"error: {error.filename or 'input or output'}: {error.strerror or error}")
+            if not error.filename:
+                _drop_output()
+        except Cancelled:
+            raise typer.Exit(130) from None
+        raise typer.Exit(2)
+
+
+def build_app(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_fewshot)
+    for name in names:
+        command = resolve_name(COMMANDS[name])
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"fewshot-tui {version('fewshot-tui')}")
+        raise typer.Exit
+
+
+def _fewshot(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Few-shot intent classifiers that reject out-of-domain text. To open the app, run fewshot-tui."""
+
+
+def _drop_output() -> None:
+    """The reader has gone, or the disk is full. Python flushes once more at exit, and must not fail there."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,60 @@
+"""What commands share: results go to stdout, messages and progress to stderr, and users' text stays text."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.progress import SILENT, Progress
+from engine.text import printable
+
+ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's .toml file.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def say(message: str) -> None:
+    """One line on stderr."""
+    print(printable(message), file=sys.stderr)
+
+
+def show(line: str = "") -> None:
+    """One line of results on stdout."""
+    print(printable(line))
+
+
+def show_json(value: object) -> None:
+    """One line of JSON on stdout, in ASCII, which is safe in any terminal and any locale."""
+    print(json.dumps(value, allow_nan=False))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, right: Iterable[int] = ()) -> None:
+    """Aligned columns on stdout. `right` holds the positions of the columns of numbers."""
+    from rich.cells import cell_len
+
+    lines, right = [[printable(cell) for cell in row] for row in (header, *rows)], set(right)
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (
+            gap + cell if at in right else cell + gap for at, (cell, gap) in enumerate(zip(line, gaps, strict=True))
+        )
+        print("  ".join(cells).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on stderr if that is a terminal and the work takes a while. A total of 0 means that it is not known."""
+    if not sys.stderr.isatty():
+        yield SILENT
+        return
+    from fewshot_tui.cli.bar import Bar
+
+    bar = Bar()
+    try:
+        yield Progress(bar.report)
+    finally:
+        bar.close()
