@@ -20,7 +20,7 @@ from engine.project.lock import locked
 from engine.project.project import Project
 from engine.project.replay import Conflict, replay
 
-UNDO_DEPTH = 500
+UNDO_DEPTH = 200
 
 
 class _Step(NamedTuple):
