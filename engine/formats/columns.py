@@ -1,0 +1,79 @@
+"""Which column of a table, or key of a record, holds the texts and which the labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class ColumnError(Exception):
+    """The columns cannot be told. The message names the option that settles it."""
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold()).removesuffix("s")
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = [f"'{name.strip()[:40]}'" for name in names if name.strip()]
+    return ", ".join(shown[:12]) + ", ..." * (len(shown) > 12)
+
+
+@dataclass(frozen=True)
+class Role:
+    word: str
+    option: str
+    tiers: tuple[str, ...]
+    """The usual names, surest first: `intent` wins over `category` when a table has both."""
+
+    def usual(self, names: Sequence[str]) -> list[int]:
+        keys = [_key(name) for name in names]
+        for tier in self.tiers:
+            known = {name.removesuffix("s") for name in tier.split()}
+            if found := [index for index, key in enumerate(keys) if key in known]:
+                return found
+        return []
+
+    def matches(self, names: Sequence[str], chosen: str | None) -> list[int]:
+        """The columns with the name that the user chose, or else with the surest of the usual names."""
+        if chosen is None:
+            return self.usual(names)
+        exact = [index for index, name in enumerate(names) if name.strip() == chosen]
+        return exact or [index for index, name in enumerate(names) if _key(name) == _key(chosen) != ""]
+
+    def find(self, names: Sequence[str], chosen: str | None) -> int | None:
+        found = self.matches(names, chosen)
+        if len(found) > 1:
+            rivals = listed([names[index] for index in found])
+            raise ColumnError(f"any of {rivals} could be the {self.word}; choose with {self.option}")
+        if found or chosen is None:
+            return found[0] if found else None
+        if chosen.isdecimal() and len(chosen) < 9 and 0 < int(chosen) <= len(names):
+            return int(chosen) - 1
+        raise ColumnError(f"no column '{chosen}' among {listed(names)}; give {self.option} a name, or a number from 1")
+
+    def missing(self, names: Sequence[str]) -> ColumnError:
+        return ColumnError(f"cannot tell which of {listed(names)} is the {self.word}; choose with {self.option}")
+
+
+TEXT = Role(
+    "text",
+    "--text-column",
+    (
+        "text utterance",
+        """example sentence phrase query queries question message utterancetext exampletext userexample userutterance
+        trainingphrase trainingexample sampleutterance exampleutterance userinput usermessage userquery userquestion
+        usersays messagetext querytext reviewtext texte texto frase""",
+        "input prompt instruction request pattern sample expression content body review comment tweet",
+    ),
+)
+LABEL = Role(
+    "label",
+    "--label-column",
+    (
+        "labeltext labelname intentname",
+        "label intent",
+        """class classes classname category categories categoryname tag route routename expectedintent goldenintent
+        trueintent truelabel intention intencion kategorie""",
+        "topic target sentiment",
+    ),
+)

@@ -1,0 +1,140 @@
+"""Where a table's rows start, and which columns to read: from its header if it has one, else from its cells."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from engine.formats.columns import LABEL, TEXT, ColumnError, Role, listed
+from engine.formats.options import Options
+
+_TITLE_ROWS = 30
+_SAMPLE = 5_000
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+    def cell(self, index: int) -> str:
+        return self.cells[index].strip() if index < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Line | None
+    first: int
+    """The number of the first line after any title and header."""
+    text: int
+    label: int | None
+    width: int
+
+
+def find_layout(lines: list[Line], options: Options, text_role: Role = TEXT, labelled: bool = True) -> Layout:
+    sample = list(islice((line for line in lines if line.filled), _SAMPLE))
+    header = None if options.header is False else _header(sample, options, labelled)
+    top = header or _first_full(sample)
+    body = [line for line in sample if line.number >= top.number + (header is not None)]
+    extents = Counter(max(i for i in range(len(line.cells)) if line.cell(i)) + 1 for line in body if line.filled > 1)
+    width = len(header.cells) if header else max(extents, key=extents.__getitem__, default=len(top.cells))
+    names = [top.cell(index) for index in range(width)]
+
+    def pick(role: Role, chosen: str | None) -> int | None:
+        return role.find(names, chosen) if header or chosen else None
+
+    text = pick(text_role, options.text_column)
+    label = pick(LABEL, options.label_column) if labelled else None
+    if text is None or (labelled and label is None):
+        free = [i for i in range(width) if i not in (text, label) and any(line.cell(i) for line in body)]
+        if len(free) > (needed := (text is None) + (labelled and label is None)):
+            free = [i for i in free if not _is_counter([line.cell(i) for line in body])]
+        if len(free) == needed == 1:
+            text, label = (free[0], label) if text is None else (text, free[0])
+        elif text is label is None and len(free) == 2 and (pair := _text_and_label(body, *free)):
+            text, label = pair
+            if header is None and options.header is None:
+                _refuse_doubtful_header(body, text, label)
+        elif labelled and text is label is None:
+            raise ColumnError(
+                f"cannot tell the text from the label among {listed(names)}; "
+                "give --text-column and --label-column a name, or a number from 1"
+            )
+        else:
+            raise (text_role if text is None else LABEL).missing(names)
+    if text == label:
+        raise ColumnError("the text and the label are the same column; give both --text-column and --label-column")
+    return Layout(header, top.number + (header is not None), text, label, width)
+
+
+def _first_full(sample: list[Line]) -> Line:
+    """The first line that is no title: a title fills one cell, where the rows below fill more."""
+    if 2 * sum(line.filled > 1 for line in sample) < len(sample) - 3:
+        return sample[0]
+    return next((line for line in sample if line.filled > 1), sample[0])
+
+
+def _header(sample: list[Line], options: Options, labelled: bool) -> Line | None:
+    """A usual name can also be an example or an intent ("question"), but then its neighbour is a label that recurs."""
+
+    def named(line: Line) -> int:
+        texts, labels = TEXT.matches(line.cells, options.text_column), LABEL.matches(line.cells, options.label_column)
+        return bool(texts) + bool(labels)
+
+    def recurs(line: Line) -> bool:
+        key = [cell.strip() for cell in line.cells]
+        others = [other for other in sample if other.number > line.number and named_as(other) != named_as(line)]
+        return any(cell and other.cell(index) == cell for other in others for index, cell in enumerate(key))
+
+    def named_as(line: Line) -> list[str]:
+        return [cell.strip() for cell in line.cells if cell.strip()]
+
+    first, top = _first_full(sample), sample[:_TITLE_ROWS]
+    for line in top:
+        if named(line) == 2 and (line.number <= first.number or not recurs(line)):
+            return line
+    chosen = [name for name in (options.text_column, options.label_column) if name and not name.isdecimal()]
+    if chosen or not labelled:
+        for line in top if chosen else [line for line in top[:5] if line.filled >= first.filled]:
+            if named(line) and (chosen or (TEXT.usual(line.cells) and not recurs(line))):
+                return line
+    if options.header or chosen or (named(first) and not recurs(first)):
+        return first
+    return None
+
+
+def _is_counter(cells: list[str]) -> bool:
+    return all(cell.isdecimal() for cell in cells) and len(set(cells)) == len(cells)
+
+
+def _text_and_label(body: list[Line], left: int, right: int) -> tuple[int, int] | None:
+    """Labels recur and have few words; texts do neither. None when the cells do not settle it."""
+    rows = [line for line in body if line.cell(left) and line.cell(right)]
+    if not rows:
+        return None
+    distinct = {column: len({line.cell(column) for line in rows}) for column in (left, right)}
+    words = {column: fmean(len(line.cell(column).split()) for line in rows) for column in (left, right)}
+    joined = {column: any("_" in line.cell(column) for line in rows) for column in (left, right)}
+    for text, label in ((left, right), (right, left)):
+        fewer = distinct[label] < distinct[text]
+        if (fewer and words[label] <= words[text]) or 2 * distinct[label] <= distinct[text] > 3:
+            return text, label
+    for text, label in ((left, right), (right, left)):
+        if words[label] == 1 and (words[text] > 1 or (joined[label] and not joined[text])):
+            return text, label
+    return None
+
+
+def _refuse_doubtful_header(body: list[Line], text: int, label: int) -> None:
+    """A short first line, alone with its label where the other labels recur, may well be names that we do not know."""
+    first, counts = body[0], Counter(line.cell(label) for line in body if line.cell(label))
+    alone = [name for name, count in counts.items() if count == 1]
+    if first.cell(label) in alone and 4 * (len(alone) - 1) < len(counts) - 1 and len(first.cell(text).split()) <= 3:
+        raise ColumnError(
+            f"line {first.number} ({listed(first.cells)}) could be a header or an example; "
+            "name --text-column and --label-column, or say --header or --no-header"
+        )

@@ -1,0 +1,11 @@
+"""Sizes past which a file is refused. Each is far above real use, and is checked before the costly step."""
+
+FILE_BYTES = 200_000_000
+UNPACKED_BYTES = 500_000_000
+FILES = 50_000
+LINES = 5_000_000
+LINE_CHARACTERS = 1_000_000
+CELLS = 20_000_000
+NESTING = 100
+ALIAS_GROWTH = 20
+"""How many times its own size a YAML file may reach once its aliases are expanded."""

@@ -1,0 +1,25 @@
+"""What a user can say about a file that does not speak for itself."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+EmptyLabel = Literal["skip", "out-of-domain", "above"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each None leaves the matter to the file. A column is a name, or a number from 1."""
+
+    format: str | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    empty_label: EmptyLabel | None = None
+    out_of_domain: tuple[str, ...] = ()
+    """Labels that mean out of domain, besides the format's own."""
+
+
+AUTOMATIC = Options()

@@ -1,0 +1,104 @@
+"""Labelled files: recognise the format from the content, and read it."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.formats import (
+    azure,
+    delimited,
+    dialogflow,
+    fasttext,
+    jsonl,
+    rasa,
+    records,
+    semantic_router,
+    tutorial,
+    watson,
+    xlsx,
+)
+from engine.formats.content import NO_LABEL, Content, Reader, is_marker
+from engine.formats.options import AUTOMATIC, Options
+from engine.formats.source import Source
+from engine.project.project import Row
+
+# In the order in which they are asked: the most particular first.
+READERS = {
+    "xlsx": xlsx.READER,
+    "jsonl": jsonl.READER,
+    "fasttext": fasttext.READER,
+    "dialogflow": dialogflow.READER,
+    "rasa": rasa.READER,
+    "luis": azure.LUIS,
+    "clu": azure.CLU,
+    "watson": watson.READER,
+    "semantic-router": semantic_router.READER,
+    "intents": tutorial.READER,
+    "records": records.READER,
+    "csv": delimited.READER,
+}
+
+
+def _reader(source: Source) -> Reader:
+    if (name := source.options.format) is not None:
+        if name not in READERS:
+            raise InputError(f"no format '{name}'; choose from {', '.join(READERS)}, watson-csv")
+        return READERS[name]
+    if source.suffix in (".xls", ".ods", ".numbers") and source.data[:2] in (b"PK", b"\xd0\xcf"):
+        if not xlsx.recognises(source):
+            raise source.error(0, "this kind of workbook is not read; save it as .xlsx or CSV")
+    if not source.is_bundle and not source.text.strip():
+        raise source.error(0, "the file is empty")
+    for reader in READERS.values():
+        if reader.recognises(source):
+            return reader
+    if source.is_bundle:
+        raise source.error(0, "holds no Rasa project or Dialogflow ES agent; name the files to read one by one")
+    if "responses" in source.root or "pipeline" in source.root or "session_config" in source.root:
+        raise source.error(0, "holds no examples; for Rasa, name data/nlu.yml or the project's folder")
+    raise source.error(0, "no intents with examples in a known layout; `fewshot import --help` lists the formats")
+
+
+def _mark_out_of_domain(content: Content, reader: Reader, extra: tuple[str, ...]) -> None:
+    counts = Counter(entry.label for entry in content.entries if entry.label)
+    marked = [name for name in {**counts, **content.intents} if name in extra or (reader.markers and is_marker(name))]
+    for name in marked:
+        content.intents.pop(name, None)
+        if counts[name]:
+            content.notes.append(f"The label '{name}' means out of domain: its rows are counter-examples.")
+    if labels := set(marked):
+        content.entries = [entry._replace(label=None) if entry.label in labels else entry for entry in content.entries]
+
+
+def read_source(source: Source) -> Content:
+    if source.options.format == "watson-csv":
+        source.options = replace(source.options, format="csv", text_column="1", label_column="2", header=False)
+    reader = _reader(source)
+    content = Content(source.name, reader.title)
+    reader.read(source, content)
+    _mark_out_of_domain(content, reader, source.options.out_of_domain)
+    content.left_behind = +content.left_behind
+    if source.decoded.encoding == "cp1252" and source.options.encoding is None:
+        content.notes.append("Not UTF-8, so read as Windows-1252. If letters look wrong, name the --encoding.")
+    return content
+
+
+def read_content(path: Path, options: Options = AUTOMATIC) -> Content:
+    """Everything that the file, folder or zip holds. One with no example at all is refused."""
+    content = read_source(Source(str(path), path, options))
+    if not content.entries:
+        why = "".join(f" ({reason}: line {places[0].line})" for reason, places in list(content.skipped.items())[:1])
+        raise InputError(
+            f"{path}: read as {content.format}, it holds no examples{why}; check that it is the right file"
+        )
+    return content
+
+
+def read_rows(path: Path, options: Options = AUTOMATIC) -> list[Row]:
+    """Test or training rows, repeats kept. With no report to name them in, rows without a label are refused."""
+    content = read_content(path, options)
+    if NO_LABEL in content.skipped and options.empty_label is None:
+        remedy = "give it one, or mark it out of domain (out_of_scope in a table, null in JSON Lines)"
+        raise InputError(f"{content.skipped[NO_LABEL][0]}: the text has no label; {remedy}")
+    return [Row(text, label) for text, label, _ in content.entries]
