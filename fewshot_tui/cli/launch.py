@@ -1,0 +1,62 @@
+"""The `fewshot-tui` command."""
+
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.errors import InputError
+from engine.project.project import DEFAULT_MODEL, Project
+from engine.project.store import ProjectStore
+from fewshot_tui.cli.console import say
+
+
+def open_or_create(path: Path) -> ProjectStore:
+    if path.exists():
+        return ProjectStore.open(path)
+    if path.suffix.lower() != ".toml":
+        raise InputError(f"{path}: no such project; to start a new one, give a name that ends in .toml")
+    return ProjectStore.create(path, Project())
+
+
+def _load_model(name: str, base: Path | None) -> None:
+    """Runs beside the import of Textual. The app meets any failure again, and shows it."""
+    with suppress(Exception):
+        from engine.models.lookup import find_model
+
+        find_model(name, base).encode(["hello"])
+
+
+def launch(
+    project: Annotated[
+        Path | None, typer.Argument(metavar="[PROJECT]", help="A .toml file. One that does not exist yet is created.")
+    ] = None,
+) -> None:
+    """Build a few-shot intent classifier. With no project, choose the demo, a new project or one in this folder.
+
+    For the command line, see fewshot --help.
+    """
+    try:
+        if not sys.stdin.isatty():
+            raise InputError("the app needs a terminal; in a script or a pipe, use the fewshot command")
+        store = open_or_create(project) if project else None
+    except (InputError, OSError) as error:
+        say(f"error: {error}")
+        raise typer.Exit(2) from None
+    model = (store.project.model, store.path.parent) if store else (DEFAULT_MODEL, None)
+    threading.Thread(target=_load_model, args=model).start()
+
+    from fewshot_tui.app import FewshotApp
+
+    app = FewshotApp(store)
+    app.run()
+    raise typer.Exit(app.return_code or 0)
+
+
+def main() -> None:
+    command = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    command.command()(launch)
+    command(prog_name="fewshot-tui")

@@ -1,0 +1,123 @@
+"""Slow work, kept off the UI thread."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from textual.dom import DOMNode
+
+from engine.errors import Cancelled, InputError
+from engine.progress import Progress
+
+T = TypeVar("T")
+REPORT_EVERY = 0.1
+
+
+def explain(error: Exception) -> str:
+    """The failure in one line."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"Unexpected {type(error).__name__}: {error}"
+
+
+@dataclass(frozen=True)
+class _Request:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[str], object] | None
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+class Job:
+    """Runs one piece of work at a time in a thread. Of the requests that arrive meanwhile, only the last is run.
+
+    Every callback is called on the UI thread. The work is cancelled when `owner` is removed or the app quits.
+    """
+
+    def __init__(self, owner: DOMNode, report: Callable[[str, int, int], object] | None = None) -> None:
+        self._owner = owner
+        self._report = report
+        self._current: _Request | None = None
+        self._next: _Request | None = None
+        self._draining = False
+
+    @property
+    def running(self) -> bool:
+        """Whether a result is still to come."""
+        return self._next is not None or (self._current is not None and not self._current.stop.is_set())
+
+    def start(
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        failed: Callable[[str], object] | None = None,
+        *,
+        interrupt: bool = True,
+    ) -> None:
+        """`failed` takes the message, which is otherwise shown as a notification.
+
+        Work under way is cancelled and its result dropped, unless `interrupt` is false.
+        """
+        if interrupt:
+            self.cancel()
+        self._next = _Request(work, done, failed)
+        if not self._draining:
+            self._draining = True
+            self._owner.run_worker(self._drain, group="jobs")  # type: ignore[arg-type]
+
+    def cancel(self) -> None:
+        self._next = None
+        if self._current:
+            self._current.stop.set()
+
+    async def _drain(self) -> None:
+        try:
+            while request := self._next:
+                self._current, self._next = request, None
+                await self._run(request)
+        finally:
+            self.cancel()
+            self._draining = False
+
+    async def _run(self, request: _Request) -> None:
+        try:
+            result = await asyncio.to_thread(request.work, self._progress(request))
+        except Cancelled:
+            request.stop.set()
+        except Exception as error:
+            if self._finish(request):
+                (request.failed or self._notify)(explain(error))
+        else:
+            if self._finish(request):
+                request.done(result)
+
+    def _finish(self, request: _Request) -> bool:
+        """Mark the request as over, and tell whether anyone still waits for it."""
+        wanted = not request.stop.is_set() and self._owner.is_attached and self._owner.app.is_running
+        request.stop.set()
+        return wanted
+
+    def _notify(self, message: str) -> None:
+        self._owner.app.notify(message, severity="error")
+
+    def _progress(self, request: _Request) -> Progress:
+        loop = asyncio.get_running_loop()
+        # Work that ends within the first interval never reports, so quick work does not make a bar flicker.
+        reported = time.monotonic()
+
+        def deliver(stage: str, done: int, total: int) -> None:
+            if self._report and not request.stop.is_set():
+                self._report(stage, done, total)
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal reported
+            if time.monotonic() - reported >= REPORT_EVERY:
+                reported = time.monotonic()
+                loop.call_soon_threadsafe(deliver, stage, done, total)
+
+        return Progress(report, request.stop.is_set)

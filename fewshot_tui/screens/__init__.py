@@ -1,0 +1,1 @@
+"""The screens, their tabs and their dialogs."""

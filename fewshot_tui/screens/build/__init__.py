@@ -1,0 +1,1 @@
+"""The Build tab: edit intents and examples, probe, and move the threshold."""

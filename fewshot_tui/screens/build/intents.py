@@ -1,0 +1,154 @@
+"""The list of intents, and the edits to a whole intent."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+
+from engine.project import edits
+from engine.project.project import Intent
+from engine.text import tidy
+from fewshot_tui.screens.dialogs.ask import AskEdit, Confirm
+from fewshot_tui.screens.dialogs.pick import Picked, PickIntent
+from fewshot_tui.state import Change
+from fewshot_tui.widgets.link import Link
+from fewshot_tui.widgets.panel import Panel
+from fewshot_tui.widgets.rows import RowList
+from fewshot_tui.widgets.text import OUT_OF_DOMAIN, counted, plain, quoted, spread
+
+
+class _Entry(NamedTuple):
+    intent: Intent | None
+    size: int
+
+    @property
+    def label(self) -> str | None:
+        return self.intent.name if self.intent else None
+
+
+class IntentsPanel(Panel):
+    BINDINGS = [
+        Binding("n,a", "add", "new"),
+        Binding("r", "rename", "rename", tooltip="Rename the intent"),
+        Binding("d", "describe", "describe", tooltip="Describe the intent"),
+        Binding("m", "merge", "merge", tooltip="Merge the intent into another"),
+        Binding("delete,x", "delete", "delete", tooltip="Delete the intent"),
+    ]
+
+    @dataclass
+    class Chosen(Message):
+        to_add: bool = False
+        """The user wants to go on and type examples."""
+
+    def __init__(self) -> None:
+        super().__init__(title="Intents")
+        self._rows: RowList[_Entry] = RowList(self._draw)
+        self._flagged: frozenset[str] = frozenset()
+
+    def compose(self) -> ComposeResult:
+        yield self._rows
+        yield Link("+ new intent", self.action_add)
+
+    @property
+    def intent(self) -> Intent | None:
+        return self._rows.current.intent if self._rows.current else None
+
+    def state_changed(self, change: Change) -> None:
+        if Change.PROJECT in change:
+            intents = self.state.project.intents
+            self.choose(intents[0].name if intents and len(self._rows.items) <= 1 else self.label)
+        if self._flagged != self.state.problems.intents:
+            self._flagged = self.state.problems.intents
+            self._rows.refresh()
+
+    @property
+    def label(self) -> str | None:
+        return self.intent.name if self.intent else None
+
+    def choose(self, label: str | None, *, to_add: bool = False) -> None:
+        """List the project's intents, with the cursor on `label`; or in its place, if that is gone."""
+        project = self.state.project
+        entries = [_Entry(intent, len(intent.examples)) for intent in project.intents]
+        entries.append(_Entry(None, len(project.out_of_domain)))
+        labels = [entry.label for entry in entries]
+        self._rows.show(entries, labels.index(label) if label in labels else min(self._rows.index, len(labels) - 2))
+        self.post_message(self.Chosen(to_add))
+
+    def _draw(self, entry: _Entry, width: int) -> Content:
+        name = plain(entry.intent.name) if entry.intent else plain(OUT_OF_DOMAIN, "italic $muted")
+        flag = ("! " if entry.label in self._flagged else "", "bold $warning")
+        return spread(name, Content.assemble(flag, (f"{entry.size:,}", "$muted")), width)
+
+    def on_row_list_highlighted(self) -> None:
+        self.post_message(self.Chosen())
+
+    def on_row_list_selected(self) -> None:
+        self.post_message(self.Chosen(to_add=True))
+
+    def _selected(self) -> Intent | None:
+        if self.intent is None:
+            self.notify("Choose an intent in the list first.")
+        return self.intent
+
+    def action_add(self) -> None:
+        prompt = "Name what the user wants, such as track_order. The words of the name count as evidence."
+        dialog = AskEdit(self.state, "add an intent", edits.add_intent, title="New intent", prompt=prompt)
+        self.app.push_screen(dialog, lambda name: self.choose(tidy(name), to_add=True) if name else None)
+
+    def action_rename(self) -> None:
+        if intent := self._selected():
+            self.app.push_screen(
+                AskEdit(
+                    self.state,
+                    f"rename {intent.name}",
+                    lambda project, name: edits.rename_intent(project, intent.name, name),
+                    title=f"Rename {intent.name}",
+                    prompt="Its saved tests follow.",
+                    value=intent.name,
+                )
+            )
+
+    def action_describe(self) -> None:
+        if intent := self._selected():
+            self.app.push_screen(
+                AskEdit(
+                    self.state,
+                    f"describe {intent.name}",
+                    lambda project, text: edits.describe_intent(project, intent.name, text),
+                    title=f"Describe {intent.name}",
+                    prompt="Say in a few words what the user wants. The description counts as evidence.",
+                    value=intent.description,
+                )
+            )
+
+    def action_merge(self) -> None:
+        if not (intent := self._selected()):
+            return
+
+        def picked(target: Picked | None) -> None:
+            if target and (into := target.label) is not None:
+                self.state.edit(
+                    f"merge {intent.name} into {into}",
+                    lambda project: edits.merge_intents(project, intent.name, into),
+                    lambda: self.choose(into),
+                )
+
+        prompt = "Its examples and saved tests move to the intent that you choose."
+        dialog = PickIntent(f"Merge {intent.name} into", self.state.project, prompt, without=(intent.name, None))
+        self.app.push_screen(dialog, picked)
+
+    def action_delete(self) -> None:
+        if not (intent := self._selected()):
+            return
+
+        def confirmed(yes: bool | None) -> None:
+            if yes:
+                self.state.edit(f"delete {intent.name}", lambda project: edits.delete_intent(project, intent.name))
+
+        tests = sum(test.label == intent.name for test in self.state.project.tests)
+        lost = counted(len(intent.examples), "example") + (f" and {counted(tests, 'saved test')}" if tests else "")
+        question = f"Delete {quoted(intent.name)} with its {lost}? Ctrl+Z brings it back."
+        self.app.push_screen(Confirm("Delete the intent", question), confirmed)

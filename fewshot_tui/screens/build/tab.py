@@ -1,0 +1,76 @@
+"""The Build tab's layout, and what passes between its panels."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+
+from engine.project.project import Row
+from fewshot_tui.screens.build.examples import ExamplesPanel
+from fewshot_tui.screens.build.history import History
+from fewshot_tui.screens.build.intents import IntentsPanel
+from fewshot_tui.screens.build.probe import ProbePanel
+from fewshot_tui.screens.build.search import Found, Search
+from fewshot_tui.screens.build.threshold import ThresholdPanel
+from fewshot_tui.widgets.panel import Tab
+
+
+class BuildTab(Tab):
+    HELP = """\
+An intent is one thing that your users want, and its examples are ways to say it. There is no training step: each \
+edit is saved at once, and shows at once in every score.
+
+Type in the probe what a user might say. It is accepted as the top intent if its score reaches the threshold, the ┃ \
+across the bars; otherwise it is out of domain. Underlined words carried the score, and struck-out words sank it. \
+When the verdict is wrong, press Ctrl+G and say what it should be.
+
+Tab moves to the next panel, and Esc goes back to the probe."""
+    PANELS = (ProbePanel, IntentsPanel, ExamplesPanel, History)
+    BINDINGS = [
+        Binding("ctrl+n", "new_intent", show=False, tooltip="Add an intent"),
+        Binding("tab", "app.focus_next", "next panel"),
+        Binding("ctrl+f,slash", "search", "search", tooltip="Search the intents, examples and tests"),
+        Binding("escape", "to_probe", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.intents = IntentsPanel()
+        self.examples = ExamplesPanel(self.intents.action_describe)
+        self.probe = ProbePanel()
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.intents, self.examples, id="data")
+        yield self.probe
+        yield ThresholdPanel()
+
+    def enter(self) -> None:
+        self.screen.set_focus(self.probe.field)
+
+    def show_example(self, row: Row) -> None:
+        self.intents.choose(row.label)
+        self.examples.show(self.intents.label, row.text)
+        self.examples.focus_list()
+
+    def show_probe(self, text: str) -> None:
+        self.probe.field.put(text)
+        self.enter()
+
+    def on_intents_panel_chosen(self, event: IntentsPanel.Chosen) -> None:
+        self.examples.show(self.intents.label)
+        if event.to_add:
+            self.examples.action_add()
+
+    def action_new_intent(self) -> None:
+        self.intents.action_add()
+
+    def action_to_probe(self) -> None:
+        self.enter()
+
+    def action_search(self) -> None:
+        def go_to(found: Found | None) -> None:
+            if found and found.is_test:
+                self.show_probe(found.row.text)
+            elif found:
+                self.show_example(found.row)
+
+        self.app.push_screen(Search(self.state.project), go_to)

@@ -1,0 +1,92 @@
+"""Dialogs that ask one question."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from engine.errors import InputError
+from engine.project.project import Project
+from engine.text import printable
+from fewshot_tui.screens.dialogs.dialog import Dialog
+from fewshot_tui.state import State
+from fewshot_tui.widgets.field import Field
+from fewshot_tui.widgets.text import plain
+
+
+class AskText(Dialog[str]):
+    """One line of text. The dialog stays open, with the message, while `check` raises `InputError`."""
+
+    BINDINGS = [Binding("enter", "accept", "ok", priority=True)]
+
+    def __init__(
+        self, title: str, prompt: str = "", value: str = "", check: Callable[[str], object] = lambda text: None
+    ) -> None:
+        super().__init__(title)
+        self._prompt, self._value, self._check = prompt, value, check
+        self._field = Field(value)
+
+    def body(self) -> ComposeResult:
+        if self._prompt:
+            yield Static(plain(self._prompt), classes="prompt")
+        yield self._field
+
+    def action_accept(self) -> None:
+        # After the keys that are still on their way to the field.
+        self._field.call_later(self._accept)
+
+    def _accept(self) -> None:
+        text = self._value if self._field.value == printable(self._value) else self._field.value
+        try:
+            self._check(text)
+        except InputError as error:
+            self.complain(str(error))
+        else:
+            self.answer(text)
+
+
+class AskEdit(AskText):
+    """Asks for the text of an edit and saves it. It closes only then, so a failed save loses no typing."""
+
+    def __init__(
+        self,
+        state: State,
+        description: str,
+        edit: Callable[[Project, str], Project],
+        *,
+        title: str,
+        prompt: str = "",
+        value: str = "",
+    ) -> None:
+        super().__init__(title, prompt, value, lambda text: edit(state.project, text))
+        self._state, self._description, self._edit = state, description, edit
+        self._saving = False
+
+    def answer(self, result: str | None) -> None:
+        close = super().answer
+        if result is None:
+            close(None)
+        elif not self._saving:
+            self._saving = True
+            edit = self._edit
+            self._state.edit(self._description, lambda now: edit(now, result), lambda: close(result), self._failed)
+
+    def _failed(self) -> None:
+        self._saving = False
+
+
+class Confirm(Dialog[bool]):
+    """Dismissed with True, or with None."""
+
+    BINDINGS = [Binding("enter,y", "accept", "yes"), Binding("n", "cancel", show=False)]
+
+    def __init__(self, title: str, question: str) -> None:
+        super().__init__(title)
+        self._question = question
+
+    def body(self) -> ComposeResult:
+        yield Static(plain(self._question))
+
+    def action_accept(self) -> None:
+        self.answer(True)

@@ -1,0 +1,53 @@
+"""The help: what each tab is for, and every key."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from fewshot_tui.commands import Command, general_commands, tab_commands
+from fewshot_tui.screens.dialogs.dialog import Dialog
+from fewshot_tui.screens.tabs import TABS
+from fewshot_tui.widgets.text import cell
+
+KEY_WIDTH = 11
+
+
+def _section(title: str, text: str, commands: list[Command]) -> Content:
+    lines = [Content.styled(title, "bold $accent"), *([Content(text), Content()] if text else [])]
+    owner = commands[0].owner if commands else None
+    for command in commands:
+        if command.key:
+            lines += [Content()] * (command.owner is not owner)
+            lines.append(cell(command.key, KEY_WIDTH, "bold $primary") + Content(command.title))
+            owner = command.owner
+    return Content("\n").join([*lines, Content()])
+
+
+class HelpScreen(Dialog[None]):
+    DEFAULT_CSS = """
+    HelpScreen > #box { width: 88; height: 100%; max-height: 44; padding-top: 0; }
+    HelpScreen VerticalScroll { height: 1fr; }
+    """
+    BINDINGS = [
+        Binding("escape,f1,q", "cancel", "close"),
+        Binding("down", "scroll_down", "scroll", key_display="↑↓", priority=True),
+    ]
+
+    def __init__(self, tab: str) -> None:
+        super().__init__("Help")
+        self._tab = tab
+
+    def body(self) -> ComposeResult:
+        first, *others = (
+            _section(TABS[name].title, TABS[name].load().HELP, tab_commands(name))
+            for name in sorted(TABS, key=lambda name: name != self._tab)
+        )
+        note = "^ stands for Ctrl. A single letter works in the list that it belongs to."
+        with VerticalScroll():
+            for section in (first, _section("Everywhere", note, general_commands(type(self.app))), *others):
+                yield Static(section)
+
+    def action_scroll_down(self) -> None:
+        self.query_one(VerticalScroll).scroll_down()

@@ -1,0 +1,148 @@
+"""The start screen: the demo, a new project, or a project in the current folder."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from engine.errors import InputError
+from engine.project.project import Project
+from engine.project.store import ProjectStore
+from fewshot_tui.demo import copy_demo, demo_is_changed
+from fewshot_tui.job import explain
+from fewshot_tui.screens.dialogs.ask import AskText
+from fewshot_tui.screens.dialogs.pick_file import PickFile
+from fewshot_tui.widgets.bars import bar
+from fewshot_tui.widgets.key_bar import KeyBar
+from fewshot_tui.widgets.rows import RowList
+from fewshot_tui.widgets.text import plain, spread
+
+SNIFFED_BYTES = 1 << 16
+
+
+class _Offer(NamedTuple):
+    title: str
+    note: str
+    take: Callable[[], object]
+
+
+def projects_in(folder: Path) -> Iterator[Path]:
+    """The TOML files that look like projects. A broken one is listed too, so that opening it says what is wrong."""
+    for path in sorted(folder.glob("*.toml")):
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    start = b"\n" + file.read(SNIFFED_BYTES)
+                if b"\n[intents" in start or (b"\nformat" in start and b"\nmodel" in start):
+                    yield path
+
+
+def _draw(offer: _Offer, width: int) -> Content:
+    return spread(offer.title, plain(offer.note, "$muted not bold"), width)
+
+
+class StartScreen(Screen[ProjectStore | None]):
+    DEFAULT_CSS = """
+    StartScreen { align: center middle; }
+    StartScreen > Vertical { width: 68; max-width: 100%; height: auto; max-height: 100%; }
+    StartScreen Static { padding: 0 2; margin-bottom: 1; }
+    StartScreen RowList { max-height: 12; border: round $primary; }
+    """
+    BINDINGS = [
+        Binding("enter", "take", "open", priority=True),
+        Binding("down", "down", "move", key_display="↑↓", priority=True),
+        Binding("escape", "dismiss", "back"),
+    ]
+
+    def __init__(self, folder: Path, *, can_go_back: bool) -> None:
+        super().__init__()
+        self._folder = folder
+        self._can_go_back = can_go_back
+        self._rows: RowList[_Offer] = RowList(_draw, one_click=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "dismiss" or self._can_go_back
+
+    def compose(self) -> ComposeResult:
+        logo = Content("\n").join(
+            Content.assemble(bar(score, 14, style, 0.5), "  ", words)
+            for score, style, words in (
+                (0.93, "$success", plain("fewshot-tui", "bold")),
+                (0.36, "$primary 55%", plain("Intent classifiers from a handful of examples,")),
+                (0.17, "$primary 55%", plain("which know when a text is none of their business.")),
+            )
+        )
+        with Vertical():
+            yield Static(logo)
+            yield self._rows
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        offers = list(self._offers())
+        self._rows.styles.height = len(offers) + 2
+        self._rows.show(offers)
+
+    def _offers(self) -> Iterator[_Offer]:
+        changed = False
+        with suppress(OSError):
+            changed = demo_is_changed()
+        title = "Go on with the demo" if changed else "Try the demo"
+        yield _Offer(title, "an online shop's support bot", lambda: self._open(ProjectStore.open(copy_demo())))
+        if changed:
+            note = "your copy is set aside"
+            yield _Offer("Start the demo afresh", note, lambda: self._open(ProjectStore.open(copy_demo(afresh=True))))
+        yield _Offer("Start a new project", "a file in this folder", self._ask_name)
+        for path in projects_in(self._folder):
+            yield _Offer(f"Open {path.name}", "in this folder", partial(self._open_path, path))
+        yield _Offer("Open a project elsewhere", "", self._browse)
+
+    def action_take(self) -> None:
+        self._rows.action_select()
+
+    def action_down(self) -> None:
+        self._rows.action_move(1)
+
+    def on_row_list_selected(self, event: RowList.Selected) -> None:
+        if self.is_active:
+            self._attempt(event.item.take)
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except (InputError, OSError) as error:
+            self.notify(explain(error), severity="error")
+
+    def _open(self, store: ProjectStore) -> None:
+        self.dismiss(store)
+
+    def _open_path(self, path: Path) -> None:
+        self._open(ProjectStore.open(path))
+
+    def _browse(self) -> None:
+        def picked(path: Path | None) -> None:
+            if path:
+                self._attempt(partial(self._open_path, path))
+
+        self.app.push_screen(PickFile("Open a project", self._folder, suffixes=(".toml",)), picked)
+
+    def _ask_name(self) -> None:
+        created: list[ProjectStore] = []
+
+        def create(name: str) -> None:
+            if not (name := name.strip()):
+                raise InputError("give the file a name, such as bot.toml")
+            path = self._folder / os.path.expanduser(name if name.lower().endswith(".toml") else f"{name}.toml")  # noqa: PTH111
+            created.append(ProjectStore.create(path, Project()))
+
+        prompt = f"A project is one file, which you can read, edit and keep in git. It goes in {self._folder}."
+        dialog = AskText("New project", prompt, "bot.toml", create)
+        self.app.push_screen(dialog, lambda name: self._open(created[-1]) if name else None)

@@ -1,0 +1,46 @@
+"""Horizontal bars made of block characters."""
+
+from textual.content import Content
+from textual.widget import Widget
+
+from fewshot_tui.widgets.text import plain, spread
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def bar(value: float, width: int, style: str = "$primary", threshold: float | None = None) -> Content:
+    """`value`, from 0 to 1, in exactly `width` cells, with a mark at the threshold."""
+    if width <= 0:
+        return Content()
+    whole, part = divmod(round(min(1.0, max(0.0, value)) * width * 8), 8)
+    blocks = ("█" * whole + _EIGHTHS[part]).ljust(width)[:width]
+    if threshold is None:
+        return Content.styled(blocks, style)
+    at = min(width - 1, int(threshold * width))
+    return Content.assemble((blocks[:at], style), ("┃", "$warning"), (blocks[at + 1 :], style))
+
+
+def progress_line(stage: str, done: int, total: int, width: int) -> Content:
+    share = min(1.0, done / total) if total else 0.0
+    length = width // 3
+    filled = round(share * length)
+    gauge = Content.assemble(("━" * filled, "$primary"), ("━" * (length - filled), "$faint"), f" {share:4.0%}")
+    return spread(plain(stage[:1].upper() + stage[1:], "$muted"), gauge, width)
+
+
+class ProgressLine(Widget):
+    """Blank until `report` is called: pass that to a `Job`, and call `clear` when the work is over."""
+
+    DEFAULT_CSS = "ProgressLine { height: 1; }"
+    _step: tuple[str, int, int] | None = None
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self._step = stage, done, total
+        self.refresh()
+
+    def clear(self) -> None:
+        self._step = None
+        self.refresh()
+
+    def render(self) -> Content:
+        return progress_line(*self._step, self.size.width) if self._step else Content()

@@ -1,0 +1,52 @@
+"""A one-line text field."""
+
+from dataclasses import dataclass
+
+from textual import events
+from textual.message import Message
+from textual.widgets import Input
+
+from engine.text import printable, tidy
+
+
+class Field(Input):
+    """Unlike `Input`, it loses no line of a paste and lets no control code reach the terminal."""
+
+    DEFAULT_CSS = """
+    Field, Field:focus { height: 1; border: none; padding: 0 1; background: $surface; background-tint: transparent; }
+    Field:focus { background: $panel; }
+    Field > .input--placeholder { color: $muted; }
+    """
+
+    @dataclass
+    class Pasted(Message):
+        """Several lines were pasted into a field made with `many`. Other fields join them into one."""
+
+        lines: list[str]
+
+    def __init__(self, value: str = "", placeholder: str = "", *, many: bool = False, id: str | None = None) -> None:
+        super().__init__(printable(value), printable(placeholder), select_on_focus=False, id=id)
+        self.cursor_blink = False
+        self._many = many
+
+    def put(self, text: str) -> None:
+        """Replace the text, and leave the cursor at its end."""
+        self.value = printable(text)
+        self.cursor_position = len(self.value)
+
+    async def _on_key(self, event: events.Key) -> None:
+        # Textual runs a binding only after the key has bubbled up to the app, by when later letters have overtaken it.
+        for binding in self._bindings.key_to_bindings.get(event.key, ()):
+            if binding.action != "copy":
+                event.stop()
+                event.prevent_default()
+                await self.run_action(binding.action)
+
+    def _on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        event.prevent_default()
+        lines = [line for line in event.text.splitlines() if tidy(line)]
+        if self._many and len(lines) > 1:
+            self.post_message(self.Pasted(lines))
+        else:
+            self.replace(printable(" ".join(lines).replace("\t", " ")), *self.selection)

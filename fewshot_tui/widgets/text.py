@@ -1,0 +1,44 @@
+"""Users' text and our own, as lines that are safe to show."""
+
+from textual.content import Content
+
+from engine.text import printable
+
+OUT_OF_DOMAIN = "(out of domain)"
+LONGEST_SHOWN = 1000
+
+
+def plain(text: str, style: str = "") -> Content:
+    """The text as it is: markup is not parsed and control codes are spelled out."""
+    shown = printable(text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + "…")
+    return Content.styled(shown, style) if style else Content(shown)
+
+
+def cell(text: str | Content, width: int, style: str = "") -> Content:
+    """The text cut or padded to exactly `width` cells."""
+    if width <= 0:
+        return Content()
+    content = plain(text, style) if isinstance(text, str) else text
+    return content.truncate(width, ellipsis=True, pad=True)
+
+
+def spread(left: str | Content, right: str | Content, width: int) -> Content:
+    """One text at each end of the line. The left one gives way."""
+    right = plain(right) if isinstance(right, str) else right
+    return Content.assemble(cell(left, width - right.cell_length - 1), " ", right)
+
+
+def label_name(label: str | None) -> str:
+    return OUT_OF_DOMAIN if label is None else label
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str, longest: int = 40) -> str:
+    return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
+
+
+def mark(good: bool) -> Content:
+    return Content.styled("✔", "$success") if good else Content.styled("✘", "$error")
