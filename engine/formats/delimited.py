@@ -16,8 +16,11 @@ from engine.project.project import Project
 
 _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([^"])"?')
-# A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+def is_formula(cell: str) -> bool:
+    """Whether a spreadsheet would run the cell, but for any apostrophes in front."""
+    return cell.lstrip("'").startswith(("=", "+", "-", "@"))
 
 
 def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -68,7 +71,7 @@ def _table(source: Source, lines: list[str], separator: str) -> list[Line]:
         table = _quoted(source, lines, separator)
     if re.search(r"'[=+\-@]", source.text):
         for line in table:
-            line.cells[:] = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in line.cells]
+            line.cells[:] = [cell[1:] if cell[:1] == "'" and is_formula(cell) else cell for cell in line.cells]
     return table
 
 
@@ -96,23 +99,25 @@ def texts(source: Source) -> list[str]:
     return table_texts(source, table)
 
 
-def _write(rows: Iterable[tuple[str, str]]) -> str:
+def _write(rows: Iterable[tuple[str, str | None]], separator: str) -> str:
     output = io.StringIO()
-    writer = csv.writer(output)
-    for row in rows:
-        # In a cell left bare, a spreadsheet set to split at semicolons would find the start of another.
-        quoting = csv.QUOTE_ALL if any(";" in cell or "|" in cell for cell in row) else csv.QUOTE_MINIMAL
-        cells = ["'" + cell if _FORMULA.match(cell) else cell for cell in row]
-        (csv.writer(output, quoting=quoting) if quoting else writer).writerow(cells)
+    bare, quoting = (
+        csv.writer(output, delimiter=separator),
+        csv.writer(output, delimiter=separator, quoting=csv.QUOTE_ALL),
+    )
+    for text, label in rows:
+        cells = ["'" + cell if is_formula(cell) else cell for cell in (text, label or OUT_OF_SCOPE)]
+        # A spreadsheet that splits at another separator would find a formula in `a;=1+1`.
+        (quoting if re.search("[;,|]", "".join(cells)) else bare).writerow(cells)
     return output.getvalue()
 
 
 def write_watson(project: Project) -> str:
-    return _write((text, label or OUT_OF_SCOPE) for text, label in project.rows())
+    return _write(project.rows(), ",")
 
 
-def write(project: Project) -> str:
-    text = _write([("text", "label")]) + write_watson(project)
+def write(project: Project, separator: str = ",") -> str:
+    text = _write([("text", "label"), *project.rows()], separator)
     return text if text.isascii() else "\ufeff" + text  # Without the mark, Excel reads UTF-8 as Windows-1252.
 
 

@@ -22,6 +22,12 @@ class Null(Scalar):
     __slots__ = ()
 
 
+class Folded(Scalar):
+    """A YAML block under `>`, whose line breaks have become spaces."""
+
+    __slots__ = ()
+
+
 class DocumentError(Exception):
     def __init__(self, line: int, problem: str) -> None:
         self.line, self.problem = line, problem
@@ -98,7 +104,7 @@ def parse_yaml(text: str) -> Any:
             return node
         if isinstance(event, yaml.ScalarEvent):
             bare_null = not event.style and event.value in ("", "~", "null", "Null", "NULL")
-            node = (Null if bare_null else Scalar)(event.value)
+            node = (Null if bare_null else Folded if event.style == ">" else Scalar)(event.value)
             node.line = line + (event.style in ("|", ">"))
             room -= len(node)
         else:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from engine.formats.content import OUT_OF_SCOPE, Content, Reader
-from engine.formats.documents import line_of
+from engine.formats.documents import Folded, line_of
 from engine.formats.source import Place, Source
 from engine.formats.yaml_output import Block, dump_yaml
 from engine.project.project import Intent, Project
@@ -32,25 +32,25 @@ def recognises(source: Source) -> bool:
     return bool(_files(source)) or not source.root.keys().isdisjoint(("nlu", "rasa_nlu_data", "stories", "rules"))
 
 
+def _listed(source: Source, item: object) -> str:
+    if isinstance(item, dict) and "text" in item:
+        return source.string(item, "text")
+    if not isinstance(item, str):
+        raise source.error(line_of(item), "this example is not plain text; write `examples: |` above the list")
+    return item
+
+
 def _examples(source: Source, block: dict[str, Any], content: Content) -> list[tuple[str, Place]]:
-    examples = block.get("examples")
-    if not isinstance(examples, str):
-        items = source.items(block, "examples")
-        texts = [item if isinstance(item, str) else None for item in items]
-        for item, text in zip(items, texts, strict=True):
-            if text is None and not (isinstance(item, dict) and "text" in item):
-                raise source.error(line_of(item), "this example is not plain text; write `examples: |` above the list")
-        strings = [item if isinstance(item, str) else source.string(item, "text") for item in items]
-        return [(text, source.place(text)) for text in strings]
+    if not isinstance(examples := block.get("examples"), str):
+        return [(text := _listed(source, item), source.place(text)) for item in source.items(block, "examples")]
     found, first = [], line_of(examples)
-    if "\n" not in examples.strip() and examples.startswith("- ") and " - " in examples and first > 1:
-        if source.lines[first - 2].partition("#")[0].rstrip().endswith((">", ">-")):
-            raise source.error(first - 1, "`>` joins the examples into one; write `examples: |`")
+    if isinstance(examples, Folded) and " - " in examples:
+        raise source.error(first - 1, "`>` joins the examples into one; write `examples: |`")
     for number, line in enumerate(examples.split("\n"), first):
         if (line := line.strip()).startswith("-"):
             found.append((line[1:], Place(source.name, number)))
         elif line:
-            content.skip("no dash before it, so Rasa ignores it too", Place(source.name, number))
+            content.skip("no dash in front, so Rasa ignores it too", Place(source.name, number))
     return found
 
 

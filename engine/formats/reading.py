@@ -45,9 +45,12 @@ def _reader(source: Source) -> Reader:
         if name not in READERS:
             raise InputError(f"no format '{name}'; choose from {', '.join(READERS)}, watson-csv")
         return READERS[name]
-    if source.suffix in (".xls", ".ods", ".numbers") and source.data[:2] in (b"PK", b"\xd0\xcf"):
-        if not xlsx.recognises(source):
-            raise source.error(0, "this kind of workbook is not read; save it as .xlsx or CSV")
+    if (
+        source.suffix in (".xls", ".ods", ".numbers")
+        and source.data[:2] in (b"PK", b"\xd0\xcf")
+        and not xlsx.recognises(source)
+    ):
+        raise source.error(0, "this kind of workbook is not read; save it as .xlsx or CSV")
     if not source.is_bundle and not source.text.strip():
         raise source.error(0, "the file is empty")
     for reader in READERS.values():

@@ -24,7 +24,7 @@ def _record_texts(source: Source, numbered: list[records.Numbered]) -> list[str]
 
 
 def _texts(source: Source) -> list[str]:
-    """Any text can look like JSON or hold a comma, so only the file's extension or a column makes it more than lines."""
+    """Any text can look like JSON or hold a comma, so only an extension or a column makes a file more than lines."""
     column, suffix = source.options.text_column, source.suffix
     if xlsx.recognises(source):
         return xlsx.texts(source)

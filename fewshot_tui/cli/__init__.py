@@ -14,6 +14,8 @@ from fewshot_tui.cli.console import say
 
 # In the order of `fewshot --help`. Each is a function, or a Typer group.
 COMMANDS: dict[str, str] = {
+    "import": "fewshot_tui.cli.importing:import_files",
+    "export": "fewshot_tui.cli.exporting:export",
     "predict": "fewshot_tui.cli.predict:predict",
 }
 

@@ -1,0 +1,44 @@
+"""An import into a project file: all of it is saved, or none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.formats.content import Content
+from engine.formats.merging import merge
+from engine.formats.report import Report
+from engine.project.project import Project
+from engine.project.store import ProjectStore
+
+
+def _reference(model: str, project: Path) -> str:
+    """A folder is given from the working folder, and a project names it from its own."""
+    from engine.models.lookup import find_model, model_reference
+
+    reference, home = model_reference(find_model(model)), project.resolve().parent
+    inside = Path(reference).is_relative_to(home)
+    return f"./{Path(reference).relative_to(home).as_posix()}" if inside else reference
+
+
+def import_into(path: Path, contents: Sequence[Content], model: str | None = None, *, dry_run: bool = False) -> Report:
+    """Merge into the project at `path`, or create it."""
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".yml", ".yaml", ".txt", ".zip"):
+        raise InputError(f"{path}: a project is a .toml file; name one after --into, and convert with `fewshot export`")
+    reference = model and _reference(model, path)
+    reports: list[Report] = []
+
+    def edit(project: Project) -> Project:
+        report = merge(project, contents)
+        merged = replace(report.project, model=reference or project.model)
+        reports.append(replace(report, project=merged, changed=merged != project))
+        return merged
+
+    store = ProjectStore.open(path) if path.exists() else None
+    if dry_run:
+        edit(store.project if store else Project())
+    elif store:
+        store.apply("import", edit)
+    else:
+        ProjectStore.create(path, edit(Project()))
+    return reports[-1]

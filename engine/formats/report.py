@@ -1,0 +1,147 @@
+"""What an import did, as values, as lines to read and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from engine.formats.content import NO_LABEL, Content, Entry
+from engine.formats.source import Place
+from engine.project.limits import quoted
+from engine.project.project import Project, Row
+
+_SHOWN = 10
+_HINTS = {NO_LABEL: "; --empty-label can take them as out of domain, or fill down"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(items: Sequence[str], limit: int = 5) -> str:
+    return ", ".join(items[:limit]) + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
+
+
+def size_of(rows: Iterable[Row | Entry]) -> str:
+    labels = Counter(row.label for row in rows)
+    outside = labels.pop(None, 0)
+    counts = {"intent": len(labels), "example": labels.total(), "counter-example": outside}
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _where(places: Sequence[Place], within: str) -> str:
+    """Such as "lines 3, 7-9", after the file's name where a folder or a zip has several."""
+    runs: list[tuple[Place, int]] = []
+    for place in places:
+        if runs and runs[-1][0].file == place.file and 0 <= place.line - runs[-1][1] <= 1:
+            runs[-1] = runs[-1][0], place.line
+        else:
+            runs.append((place, place.line))
+    by_file: dict[str, list[str]] = {}
+    for (file, first), last in runs[:_SHOWN]:
+        by_file.setdefault(file.removeprefix(within).lstrip("/"), []).append(f"{first}" + f"-{last}" * (last > first))
+    parts = (
+        f"{file} line{'' if len(spans) == 1 and spans[0].isdecimal() else 's'} {', '.join(spans)}".strip()
+        for file, spans in by_file.items()
+    )
+    return "; ".join(parts) + ", ... (--json lists all)" * (len(runs) > _SHOWN)
+
+
+def _label(label: str | None) -> str:
+    return "out of domain" if label is None else quoted(label)
+
+
+class Conflict(NamedTuple):
+    entry: Entry
+    other: str | None
+
+
+@dataclass
+class FileReport:
+    content: Content
+    added: list[Entry] = field(default_factory=list)
+    new_intents: list[str] = field(default_factory=list)
+    described: list[str] = field(default_factory=list)
+    present: list[Place] = field(default_factory=list)
+    repeated: list[Place] = field(default_factory=list)
+    respelled: dict[tuple[str, str], list[Place]] = field(default_factory=dict)
+    conflicts: list[Conflict] = field(default_factory=list)
+    empty_intents: list[str] = field(default_factory=list)
+
+    @property
+    def counts(self) -> Counter[str | None]:
+        return Counter(entry.label for entry in self.added)
+
+    @property
+    def merged_intents(self) -> list[str]:
+        new = set(self.new_intents)
+        return [label for label in self.counts if label is not None and label not in new]
+
+    @property
+    def skipped(self) -> dict[str, list[Place]]:
+        repeats = {"already in the project": self.present, "repeated in the file": self.repeated}
+        return self.content.skipped | {reason: places for reason, places in repeats.items() if places}
+
+    @property
+    def summary(self) -> str:
+        outside = self.counts[None]
+        counts = {"intent": len(self.new_intents), "example": len(self.added) - outside}
+        counts |= {"counter-example": outside, "description": len(self.described)}
+        return ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "nothing"
+
+    def lines(self) -> Iterator[tuple[str, str]]:
+        """Each is a heading and what it says."""
+        name, counts = self.content.name, self.counts
+        yield "Added", self.summary
+        if merged := self.merged_intents:
+            total = counted(sum(counts[label] for label in merged), "example")
+            yield "Merged", f"{total} into {some([quoted(label) for label in merged])}"
+        for (label, kept), places in list(self.respelled.items())[:_SHOWN]:
+            yield (
+                "Merged",
+                f"{quoted(label)} into {quoted(kept)}, the same name in another case: {_where(places, name)}",
+            )
+        for reason, places in self.skipped.items():
+            yield "Skipped", f"{len(places):,} ({reason}): {_where(places, name)}{_HINTS.get(reason, '')}"
+        if empty := self.empty_intents:
+            yield "Skipped", f"{counted(len(empty), 'intent')} with no examples: {some(list(map(quoted, empty)))}"
+        for (text, label, place), other in self.conflicts[:3]:
+            yield "Conflict", f"{quoted(text)} is both {_label(other)} and {_label(label)}: {_where([place], name)}"
+        if more := [conflict.entry.place for conflict in self.conflicts[3:]]:
+            yield "Conflict", f"{len(more):,} more: {_where(more, name)}"
+        if left := self.content.left_behind:
+            kinds = some([f"{kind} ({count:,})" for kind, count in left.items()], 2 * _SHOWN)
+            yield "Left behind", f"{kinds}. Keep the original: an export will not have them."
+        for note in self.content.notes:
+            yield "Note", note
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = self.counts
+        return {
+            "file": self.content.name,
+            "format": self.content.format,
+            "added": {
+                "intents": self.new_intents,
+                "examples": len(self.added) - counts[None],
+                "out_of_domain": counts[None],
+                "descriptions": len(self.described),
+            },
+            "merged": {label: counts[label] for label in self.merged_intents},
+            "respelled": {label: kept for label, kept in self.respelled},
+            "skipped": [{"reason": why, **place._asdict()} for why, places in self.skipped.items() for place in places],
+            "empty_intents": self.empty_intents,
+            "conflicts": [
+                {"text": text, "labels": [other, label], **place._asdict()}
+                for (text, label, place), other in self.conflicts
+            ],
+            "left_behind": dict(self.content.left_behind),
+            "notes": self.content.notes,
+        }
+
+
+@dataclass(frozen=True)
+class Report:
+    project: Project
+    """The project after the import."""
+    files: tuple[FileReport, ...]
+    changed: bool

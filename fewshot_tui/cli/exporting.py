@@ -1,0 +1,46 @@
+"""`fewshot export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fewshot_tui.cli.console import ProjectArgument, progress_bar, say, show
+
+_FORMATS = "csv, jsonl, rasa, watson-csv, semantic-router or standalone."
+
+
+def export(
+    path: ProjectArgument,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write; a folder for standalone.")],
+    format: Annotated[str | None, typer.Option(metavar="NAME", help=_FORMATS)] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+) -> None:
+    """Write a project's examples for another program, or its classifier to run alone.
+
+    The format follows OUT's extension: .csv, .tsv, .jsonl, .yml (Rasa) or .json (semantic-router). What the format
+    cannot hold is reported.
+    """
+    from engine.project.file import read_project
+
+    project = read_project(path)
+    if format == "standalone":
+        from engine.api import build
+        from engine.standalone.export import export_standalone
+
+        from engine.errors import InputError
+
+        if not force and out.is_dir() and any(out.iterdir()):
+            raise InputError(f"{out}: not empty; choose another folder, or replace an earlier export with --force")
+        with progress_bar() as progress:
+            export_standalone(build(project, path, progress), out)
+        show(f"Wrote a standalone classifier to {out}")
+        return
+
+    from engine.formats.exporting import prepare, save
+
+    prepared = prepare(project, out, format)
+    save(prepared, out, path, replace=force)
+    show(f"Wrote {out} ({prepared.writer.title}): {prepared.summary}")
+    for loss in prepared.losses:
+        say(f"note: {loss}")

@@ -1,0 +1,74 @@
+"""`fewshot import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from fewshot_tui.cli.console import JsonOption, show, show_json
+
+if TYPE_CHECKING:
+    from engine.formats.report import Report
+
+_COLUMN = "a name, or a number from 1"
+
+
+def import_files(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips.")],
+    into: Annotated[Path, typer.Option(metavar="PROJECT", help="The project's .toml file, made if it is absent.")],
+    model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="The project's model.")] = None,
+    text_column: Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The texts: {_COLUMN}.")] = None,
+    label_column: Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The intents: {_COLUMN}.")] = None,
+    header: Annotated[bool | None, typer.Option("--header/--no-header", help="Whether a table has a header.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet to read.")] = None,
+    empty_label: Annotated[
+        Literal["skip", "out-of-domain", "above"] | None,
+        typer.Option(
+            help="A row with no label is skipped (the default), is a counter-example, or takes the one above."
+        ),
+    ] = None,
+    out_of_domain: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL", help="Another label that means out of domain. Can be repeated.")
+    ] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="For Dialogflow and CLU, such as de.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252, such as cp1251.")
+    ] = None,
+    format: Annotated[str | None, typer.Option(metavar="NAME", help="Read as this, whatever the content.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+    json: JsonOption = False,
+) -> None:
+    """Create a project from files, or merge them into one.
+
+    The format is recognised from the content: CSV, TSV, Excel, JSON Lines, Rasa, Watson Assistant, Dialogflow ES, LUIS,
+    Azure CLU, semantic-router, intents.json or fastText. If any file is refused, nothing is imported.
+    """
+    from engine.formats.importing import import_into
+    from engine.formats.options import Options
+    from engine.formats.reading import read_content
+
+    options = Options(
+        format, text_column, label_column, header, sheet, language, encoding, empty_label, tuple(out_of_domain or ())
+    )
+    existed = into.exists()
+    report = import_into(into, [read_content(file, options) for file in files], model, dry_run=dry_run)
+    if json:
+        files_read = [file.to_dict() for file in report.files]
+        show_json({"project": str(into), "changed": report.changed, "dry_run": dry_run, "files": files_read})
+    else:
+        _show(report, into, "Updated" if existed else "Created", dry_run)
+
+
+def _show(report: "Report", into: Path, verb: str, dry_run: bool) -> None:
+    from engine.formats.report import size_of
+
+    for file in report.files:
+        show(f"{file.content.name} ({file.content.format})")
+        for heading, text in file.lines():
+            show(f"  {heading:<12} {text}")
+    if not report.changed:
+        show(f"Nothing new: {into} is unchanged.")
+    elif dry_run:
+        show(f"Dry run: {into} would have {size_of(report.project.rows())}.")
+    else:
+        show(f"{verb} {into}: {size_of(report.project.rows())}. Open it with: fewshot-tui {into}")
