@@ -1,5 +1,6 @@
 """The `fewshot` command. Only the module of the command that runs is imported."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -17,12 +18,15 @@ COMMANDS: dict[str, str] = {
     "import": "fewshot_tui.cli.importing:import_files",
     "export": "fewshot_tui.cli.exporting:export",
     "predict": "fewshot_tui.cli.predict:predict",
+    "serve": "fewshot_tui.cli.serve:serve",
 }
 
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 1 for a failed check, 2 for bad input."""
     args = list(sys.argv[1:] if args is None else args)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a text that the locale lacks is no reason to stop
     app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
     try:
         app(args, prog_name="fewshot")

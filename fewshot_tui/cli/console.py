@@ -15,6 +15,9 @@ from engine.text import printable
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's .toml file.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+to_json = json.JSONEncoder(allow_nan=False, check_circular=False).encode
+"""In ASCII, which is safe in any terminal and any locale."""
+
 
 def say(message: str) -> None:
     """One line on stderr."""
@@ -27,8 +30,8 @@ def show(line: str = "") -> None:
 
 
 def show_json(value: object) -> None:
-    """One line of JSON on stdout, in ASCII, which is safe in any terminal and any locale."""
-    print(json.dumps(value, allow_nan=False))
+    """One line of JSON on stdout."""
+    print(to_json(value))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, right: Iterable[int] = ()) -> None:
@@ -46,9 +49,9 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, right: I
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(*, hidden: bool = False) -> Iterator[Progress]:
     """A bar on stderr if that is a terminal and the work takes a while. A total of 0 means that it is not known."""
-    if not sys.stderr.isatty():
+    if hidden or not sys.stderr.isatty():
         yield SILENT
         return
     from fewshot_tui.cli.bar import Bar

@@ -1,0 +1,53 @@
+"""The predictor of a project that may change while it is served."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from engine.api import build
+from engine.errors import Cancelled, InputError
+from engine.progress import SILENT, Progress
+from engine.project.project import Project
+from engine.project.store import ProjectStore
+
+RETRY_SECONDS = 10.0
+"""What a failed build lacked, such as a model, can arrive with no change to the project."""
+
+
+class LivePredictor:
+    """`predictor` is always the last version that worked, and `problem` says why it is not the latest."""
+
+    def __init__(self, path: Path, log: Callable[[str], None], progress: Progress = SILENT) -> None:
+        self._store = ProjectStore.open(path)
+        self._log = log
+        self._built = self._tried = self._version()
+        self._retry_at = 0.0
+        self.predictor = build(self._store.project, path, progress)
+        self.predictor.predict("ready")  # the model loads on first use, and a damaged one should fail now
+        self.problem: str | None = None
+
+    def update(self, progress: Progress = SILENT) -> None:
+        try:
+            self._store.refresh()
+            version = self._version()
+            if version != self._built:
+                if version == self._tried and time.monotonic() < self._retry_at:
+                    return
+                self._tried, self._retry_at = version, time.monotonic() + RETRY_SECONDS
+                predictor = build(self._store.project, self._store.path, progress)
+                predictor.predict("ready")
+                self.predictor, self._built = predictor, version
+            elif not self.problem:
+                return
+            self.problem = None
+            self._log(f"reloaded {self._store.path}")
+        except Cancelled:
+            return
+        except Exception as error:  # whatever the new version does, the old one must keep answering
+            problem = str(error) if isinstance(error, InputError) else repr(error)
+            if problem != self.problem:
+                self._log(f"still serving the last good version: {problem}")
+            self.problem = problem
+
+    def _version(self) -> tuple[Project, object]:
+        return self._store.project, None
