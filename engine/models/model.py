@@ -67,12 +67,9 @@ class Model:
     @cached_property
     def background(self) -> Vectors:
         """Vectors of texts on all kinds of topics, which stand in for out-of-domain examples in a fit."""
-        return self._stored("background")
+        from safetensors.numpy import load_file
 
-    @cached_property
-    def generic(self) -> Vectors:
-        """Vectors of the generic sentences, which no fit sees."""
-        return self._stored("generic")
+        return unit(self._load(VECTORS_FILE, lambda path: load_file(path)["background"]).astype(np.float32))
 
     def encode(self, texts: Sequence[str], progress: Progress = SILENT) -> Vectors:
         """One unit vector a text, whatever else is in the batch."""
@@ -92,6 +89,11 @@ class Model:
             return True
         text = self._prepare(text)
         return len(text) + 2 > self.card.max_tokens and bool(self.tokenizer.encode(text).overflowing)
+
+    def has_word(self, word: str) -> bool:
+        """Whether the word is one token, under any of the three ways that tokenizers mark a word's start."""
+        find = self.tokenizer.token_to_id
+        return find(word) is not None or find(f"▁{word}") is not None or find(f"Ġ{word}") is not None
 
     def readable(self, text: str) -> float:
         """The share of the letters that are in scripts that the model knows."""
@@ -129,11 +131,6 @@ class Model:
             yield from pool.map(run, batches)
         finally:
             pool.shutdown(cancel_futures=True)
-
-    def _stored(self, name: str) -> Vectors:
-        from safetensors.numpy import load_file
-
-        return unit(self._load(VECTORS_FILE, lambda path: load_file(path)[name]).astype(np.float32))
 
     def _load(self, name: str, load: Callable[[str], T]) -> T:
         try:

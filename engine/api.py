@@ -1,0 +1,81 @@
+"""How every interface gets a predictor, and the public Python API."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from engine.classifier.fit import fit
+from engine.classifier.prediction import Prediction
+from engine.classifier.predictor import Predictor
+from engine.errors import InputError
+from engine.models.lookup import find_model
+from engine.progress import SILENT, Progress
+from engine.project import edits
+from engine.project.file import read_project
+from engine.project.project import DEFAULT_MODEL, Project
+
+
+def build(project: Project, path: Path | None = None, progress: Progress = SILENT) -> Predictor:
+    """`path` is the project's file, beside which its model folder and its adaptation may lie."""
+    model = find_model(project.model, path.parent if path else None)
+    return fit(project, model, progress)
+
+
+def _listed(texts: Iterable[str], what: str) -> list[str]:
+    """A string is iterable too, and would silently be taken for one text a letter."""
+    listed = [] if isinstance(texts, str) else list(texts)
+    if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
+        raise TypeError(f"{what} must be a list of strings")
+    return listed
+
+
+@dataclass(frozen=True, repr=False)
+class Classifier:
+    """An intent classifier. It is thread-safe, and can be sent to worker processes."""
+
+    predictor: Predictor
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Classifier":
+        return cls(build(read_project(Path(path)), Path(path)))
+
+    @classmethod
+    def from_examples(
+        cls,
+        examples: Mapping[str, Iterable[str]],
+        *,
+        out_of_domain: Iterable[str] = (),
+        model: str | PathLike[str] = DEFAULT_MODEL,
+        threshold: float | None = None,
+    ) -> "Classifier":
+        """`examples` has the texts of each intent. Without a `threshold`, it is automatic."""
+        if not examples:
+            raise InputError("a classifier needs at least one intent")
+        project = edits.set_threshold(Project(model=str(model)), threshold)
+        for name in _listed(examples, "the intents' names"):
+            project = edits.add_intent(project, name)
+            texts = _listed(examples[name], f"the examples of {name!r}")
+            project = edits.add_examples(project, project.intents[-1].name, texts) if texts else project
+        if counter_examples := _listed(out_of_domain, "out_of_domain"):
+            project = edits.add_examples(project, None, counter_examples)
+        return cls(build(project))
+
+    @property
+    def intents(self) -> tuple[str, ...]:
+        return self.predictor.intents
+
+    @property
+    def threshold(self) -> float:
+        return self.predictor.threshold
+
+    def predict(self, text: str) -> Prediction:
+        if not isinstance(text, str):
+            raise TypeError("predict takes one string; predict_many takes a list")
+        return self.predictor.predict(text)
+
+    def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
+        return self.predictor.predict_many(_listed(texts, "the texts to predict"))
+
+    def __repr__(self) -> str:
+        return f"<Classifier of {len(self.intents)} intents on {self.predictor.model.card.name}>"

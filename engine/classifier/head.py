@@ -1,0 +1,67 @@
+"""The fitted arrays, and the evidence that they give about a text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.classifier.letters import grams, letter_vectors
+from engine.vectors import Vectors, unit
+
+LETTERS_SHARE = 0.2
+"""How much of the kernel compares letters; the rest compares meaning."""
+SHARPNESS = 2.0
+
+
+def meaning_kernel(cosines: Vectors) -> Vectors:
+    """Overwrites its argument, which is the largest array of a fit."""
+    cosines *= SHARPNESS
+    cosines += np.float32(np.log(1 - LETTERS_SHARE) - SHARPNESS)
+    return np.exp(cosines, out=cosines)
+
+
+class Evidence(NamedTuple):
+    strength: Vectors
+    """(texts, intents): how well each intent fits. It decides the ranking."""
+    context: Vectors
+    """(texts, signs): what else tells whether a text is in domain at all."""
+    objection: Vectors
+    """(texts,): by how much a counter-example is nearer than every example."""
+
+
+@dataclass(frozen=True)
+class Head:
+    """For d dimensions, m anchors and c intents."""
+
+    prototypes: Vectors
+    """(c, d): the direction of each intent's mean, after whitening."""
+    whitening: Vectors
+    """(d, d): shrinks the directions in which the examples of one intent differ."""
+    anchors: Vectors
+    """(m, d): examples, then counter-examples, then background texts."""
+    ends: tuple[int, int]
+    """Where the examples and the counter-examples end among the anchors."""
+    anchor_weights: Vectors
+    """(m, c): the kernel ridge regression."""
+    letter_weights: Vectors
+    """(WIDTH, c): the same for the kernel's letters term, which is linear and so folds into one table."""
+    rarities: Vectors
+    prototype_share: float
+    traits: Vectors
+    """Signs that hold for the whole project."""
+
+    def evidence(self, texts: Sequence[str], vectors: Vectors) -> Evidence:
+        strength = unit(vectors @ self.whitening) @ self.prototypes.T
+        cosines = vectors @ self.anchors.T
+        examples, counter_examples = self.ends
+        nearest = cosines[:, :examples].max(axis=1)
+        objection = (cosines[:, examples:counter_examples].max(axis=1, initial=-1) - nearest).clip(min=0)
+        if self.prototype_share < 1:
+            letters = letter_vectors(grams(texts), self.rarities, len(texts))
+            ridge = meaning_kernel(cosines) @ self.anchor_weights + letters @ self.letter_weights
+            strength = self.prototype_share * strength + (1 - self.prototype_share) * ridge
+        context = np.empty((len(texts), 1 + len(self.traits)), np.float32)
+        context[:, 0] = nearest
+        context[:, 1:] = self.traits
+        return Evidence(strength, context, objection)

@@ -1,0 +1,123 @@
+"""A fitted classifier: from texts to scores and verdicts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine.classifier.head import Evidence, Head
+from engine.classifier.prediction import Prediction, Ranked
+from engine.classifier.spelling import Speller
+from engine.models.model import CHUNK_TEXTS, Model
+from engine.text import fold, tidy
+from engine.vectors import Vectors
+
+Scores = NDArray[np.float64]
+
+AUTO_THRESHOLD = 0.5
+"""Each project's scores are calibrated so that in-domain and out-of-domain texts are equally likely here."""
+RANKED = 10
+OBJECTION_WEIGHT = 20.0
+RULED_OUT = 1e-3
+"""What is left of a score that a rule overrides: enough to keep the ranking."""
+SCORED_TOGETHER = 256
+MULTILINGUAL_MODEL = "paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def as_read(text: str, model: Model) -> str:
+    """The part of a text that the model gets to, tidied, and in lower case if it was shouted."""
+    text = tidy(text.lstrip()[: model.max_characters])
+    return text.lower() if text.isupper() else text
+
+
+def calibrated(evidence: Evidence, weights: Sequence[float]) -> Scores:
+    """`weights` are the bias, the strength's, and then those of the context."""
+    shift = weights[0] + evidence.context @ np.array(weights[2:]) - OBJECTION_WEIGHT * evidence.objection
+    return 1 / (1 + np.exp(-weights[1] * evidence.strength - shift[:, None]))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Texts as given, as the model read them, and their vectors."""
+
+    texts: Sequence[str]
+    spelled: Sequence[str]
+    vectors: Vectors
+
+    def take(self, indices: ArrayLike) -> "Reading":
+        rows = np.arange(len(self.texts))[np.asarray(indices)] if np.size(indices) else np.zeros(0, np.intp)
+        return Reading([self.texts[row] for row in rows], [self.spelled[row] for row in rows], self.vectors[rows])
+
+
+@dataclass(frozen=True)
+class Predictor:
+    model: Model
+    intents: tuple[str, ...]
+    head: Head | None
+    """None in a project with no intents."""
+    calibration: list[float]
+    speller: Speller
+    taught: dict[str, int]
+    """The place in `intents` of each example, by its folded text, and -1 for each counter-example."""
+    threshold: float = AUTO_THRESHOLD
+    auto_threshold: float = AUTO_THRESHOLD
+
+    def predict(self, text: str) -> Prediction:
+        return self.verdicts(self.read([text]))[0]
+
+    def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
+        predictions, remaining = [], iter(texts)
+        while chunk := list(islice(remaining, CHUNK_TEXTS)):
+            predictions += self.verdicts(self.read(chunk))
+        return predictions
+
+    def read(self, texts: Sequence[str], encode: Callable[[Sequence[str]], Vectors] | None = None) -> Reading:
+        spelled = [self.speller.mend(as_read(text, self.model), self.model.has_word) for text in texts]
+        return Reading(texts, spelled, (encode or self.model.encode)(spelled))
+
+    def score(self, reading: Reading) -> Scores:
+        """(texts, intents), from 0 to 1."""
+        scores = np.zeros((len(reading.texts), len(self.intents)))
+        if self.head is None:
+            return scores
+        for start in range(0, len(scores), SCORED_TOGETHER):
+            rows = slice(start, start + SCORED_TOGETHER)
+            scores[rows] = calibrated(
+                self.head.evidence(reading.spelled[rows], reading.vectors[rows]), self.calibration
+            )
+        for row, (text, spelled) in enumerate(zip(reading.texts, reading.spelled, strict=True)):
+            taught = self.taught.get(fold(text))
+            if not spelled:
+                scores[row] = 0
+            elif taught == -1:
+                scores[row] *= RULED_OUT
+            elif taught is not None:
+                scores[row, taught] = 1
+            elif (readable := self.model.readable(spelled)) < 0.5:
+                scores[row] *= max(readable, RULED_OUT)
+        return scores
+
+    def verdicts(self, reading: Reading) -> list[Prediction]:
+        scores = self.score(reading)
+        top = np.argsort(-scores, axis=1, kind="stable")[:, :RANKED]
+        names = np.array(self.intents, object)[top].tolist()
+        values = np.take_along_axis(scores, top, axis=1).tolist()
+        predictions = []
+        for text, intents, ranked in zip(reading.texts, names, values, strict=True):
+            best, score = (intents[0], ranked[0]) if intents else (None, 0.0)
+            ranking = tuple(map(Ranked, intents, ranked))
+            predictions.append(Prediction(text, best, score, self.threshold, ranking, self._notes(text)))
+        return predictions
+
+    def _notes(self, text: str) -> tuple[str, ...]:
+        notes: tuple[str, ...] = ()
+        if self.model.truncates(text):
+            notes += (f"Only the start of this text was read: its first {self.model.card.max_tokens} tokens.",)
+        if self.model.readable(text) < 0.5:
+            notes += (
+                f"The model {self.model.card.name} can't read this script. "
+                f"Get one that can with `fewshot models add {MULTILINGUAL_MODEL}`.",
+            )
+        return notes

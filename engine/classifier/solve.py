@@ -1,0 +1,66 @@
+"""Fitting a head, in closed form."""
+
+import numpy as np
+
+from engine.classifier.algebra import inverse_factor
+from engine.classifier.anchors import BUDGET, anchor_rows
+from engine.classifier.head import LETTERS_SHARE, Head, meaning_kernel
+from engine.classifier.letters import Grams, grams, letter_vectors, rarities
+from engine.classifier.support import Support
+from engine.project.project import Scoring
+from engine.vectors import Indices, Vectors, group_sums, unit
+
+RIDGE = 0.1
+PROTOTYPE_SHARE = 0.5
+BACKGROUND_NEAR = 0.5
+"""A background text this similar to an example may well be in domain, and is left out."""
+LEAST_BACKGROUND = 100
+
+
+def _whitening(vectors: Vectors, labels: Indices, means: Vectors) -> Vectors:
+    """By the covariance within intents, shrunk toward a multiple of the identity while examples are few."""
+    residuals = vectors - means[labels]
+    scatter = residuals.T @ residuals
+    dimensions, freedom = len(scatter), len(vectors) - len(means)
+    trust = freedom / (freedom + 2 * dimensions)
+    scatter *= np.float32(trust * dimensions / max(float(np.trace(scatter)), 1e-6))
+    return inverse_factor(scatter + (1 - trust) * np.eye(dimensions, dtype=np.float32)).T
+
+
+def _far_background(background: Vectors, anchors: Vectors) -> Vectors:
+    far = background[(background @ anchors.T).max(axis=1) < BACKGROUND_NEAR]
+    return far[: max(LEAST_BACKGROUND, BUDGET - len(anchors))]
+
+
+def _ridge(anchors: Vectors, letters: Vectors, targets: Vectors) -> Vectors:
+    """Kernel ridge regression. Anchors past the last of `letters` are background, which shares no n-gram."""
+    kernel = meaning_kernel(anchors @ anchors.T)
+    kernel[: len(letters), : len(letters)] += LETTERS_SHARE * (letters @ letters.T)
+    np.fill_diagonal(kernel, 1 + RIDGE)
+    factor = inverse_factor(kernel)
+    return factor.T @ (factor @ targets)
+
+
+def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: Scoring = "blend") -> Head:
+    count, labels = len(support.intents), support.labels
+    examples = int(np.searchsorted(labels, count))
+    means = group_sums(vectors, labels, count) / np.bincount(labels)[:count, None].astype(np.float32)
+    anchor_of, anchors = anchor_rows(vectors, labels)
+    ends = int(anchor_of[examples - 1]) + 1, len(anchors)
+    traits = np.array([np.log(count), np.log(examples / count)], np.float32)
+    if scoring == "prototype":
+        nothing, identity = np.zeros(0, np.float32), np.eye(vectors.shape[1], dtype=np.float32)
+        return Head(unit(means), identity, anchors, ends, nothing, nothing, nothing, 1.0, traits)
+
+    whitening = _whitening(vectors[:examples], labels[:examples], means)
+    found = grams(support.texts)
+    weights = rarities(found, len(vectors))
+    letters = letter_vectors(Grams(anchor_of[found.rows], found.buckets), weights, len(anchors))
+    anchors = np.concatenate([anchors, _far_background(background, anchors[: ends[0]])])
+    targets = np.zeros((len(anchors), count), np.float32)
+    targets[anchor_of[:examples], labels[:examples]] = 1
+    solved = _ridge(anchors, letters, targets)
+    letter_weights = LETTERS_SHARE * (letters.T @ solved[: len(letters)])
+    return Head(
+        unit(means @ whitening), whitening, anchors, ends, solved, letter_weights, weights, PROTOTYPE_SHARE, traits
+    )

@@ -1,0 +1,52 @@
+"""Mending typos: an unknown word that is one slip away from a word of the project becomes that word."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+WORD = re.compile(r"[^\W\d_]{3,24}")
+
+
+def _shortened(word: str) -> set[str]:
+    return {word[:place] + word[place + 1 :] for place in range(len(word))}
+
+
+def one_slip_apart(first: str, second: str) -> bool:
+    """Whether one added, dropped or wrong letter, or two swapped neighbours, turns one word into the other."""
+    if len(first) != len(second):
+        short, long = sorted((first, second), key=len)
+        return short in _shortened(long)
+    wrong = [place for place in range(len(first)) if first[place] != second[place]]
+    return len(wrong) == 1 or (len(wrong) == 2 and wrong[1] == wrong[0] + 1 and sorted(first) == sorted(second))
+
+
+@dataclass(frozen=True)
+class Speller:
+    counts: dict[str, int]
+    """How often the project uses each word."""
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Speller":
+        return cls(dict(Counter(WORD.findall(" ".join(texts).lower()))))
+
+    @cached_property
+    def _index(self) -> dict[str, list[str]]:
+        """Words one slip apart become equal once at most one letter is dropped from each."""
+        index: dict[str, list[str]] = {}
+        for word in self.counts:
+            for form in (word, *_shortened(word)):
+                index.setdefault(form, []).append(word)
+        return index
+
+    def mend(self, text: str, is_word: Callable[[str], bool]) -> str:
+        def mended(match: re.Match[str]) -> str:
+            word = match[0].lower()
+            if word in self.counts or is_word(word):
+                return match[0]
+            near = {other for form in (word, *_shortened(word)) for other in self._index.get(form, ())}
+            slips = [(self.counts[other], other) for other in near if one_slip_apart(word, other)]
+            return max(slips)[1] if slips else match[0]
+
+        return WORD.sub(mended, text)

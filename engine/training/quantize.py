@@ -1,0 +1,93 @@
+"""Rewriting an exported network to int8, such that a text's vector never depends on its batch.
+
+onnxruntime's own dynamic quantisation takes one activation scale for the whole batch, so a score would change with
+the texts beside it. Here each token is scaled by its own largest activation.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+SMALLEST = 4096
+"""Weights with fewer numbers than this stay as they are."""
+WEIGHT_LEVELS = 63
+"""x86 processors without VNNI add pairs of products in 16 bits, which full 8-bit weights can overflow."""
+
+
+def _rounded(weights: NDArray[Any], axis: int, levels: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    scales = np.maximum(np.abs(weights).max(axis=axis, keepdims=True), 1e-12) / levels
+    return np.rint(weights / scales).astype(np.int8), scales.astype(np.float32)
+
+
+class _Rewriter:
+    def __init__(self, graph: onnx.GraphProto) -> None:
+        self.weights = {tensor.name: tensor for tensor in graph.initializer}
+        self.nodes: list[onnx.NodeProto] = []
+        self.activations: dict[str, tuple[str, str]] = {}
+
+    def constant(self, name: str, value: Any) -> str:
+        self.weights[name] = numpy_helper.from_array(np.asarray(value), name)
+        return name
+
+    def add(self, operator: str, inputs: list[str], output: str, **attributes: Any) -> str:
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def matrix(self, name: str) -> NDArray[Any] | None:
+        tensor = self.weights.get(name)
+        if tensor is None or tensor.data_type != TensorProto.FLOAT or len(tensor.dims) != 2:
+            return None
+        return numpy_helper.to_array(tensor) if np.prod(tensor.dims) >= SMALLEST else None
+
+    def quantized(self, source: str) -> tuple[str, str]:
+        """The activations as bytes, and each token's scale. Attention's three projections share them."""
+        if source not in self.activations:
+            last_axis = self.constant("int8/last_axis", np.array([-1], np.int64))
+            sizes = self.add("Abs", [source], f"{source}/sizes")
+            largest = self.add("ReduceMax", [sizes, last_axis], f"{source}/largest")
+            scale = self.add("Add", [largest, self.constant("int8/tiny", np.float32(1e-12))], f"{source}/scale")
+            scaled = self.add("Mul", [source, self.add("Reciprocal", [scale], f"{source}/inverse")], f"{source}/scaled")
+            step, zero = self.constant("int8/step", np.float32(1 / 127)), self.constant("int8/zero", np.uint8(128))
+            self.activations[source] = self.add("QuantizeLinear", [scaled, step, zero], f"{source}/bytes"), scale
+        return self.activations[source]
+
+    def product(self, node: onnx.NodeProto, weights: NDArray[Any]) -> None:
+        (source, name), output = node.input, node.output[0]
+        rounded, scales = _rounded(weights, 0, WEIGHT_LEVELS)
+        activations, scale = self.quantized(source)
+        stored = self.constant(f"{name}/int8", rounded), self.constant(f"{name}/scales", scales[0])
+        inputs = [activations, stored[0], "int8/step", stored[1], "int8/zero"]
+        self.add(
+            "Mul", [self.add("MatMulIntegerToFloat", inputs, f"{output}/raw", domain="com.microsoft"), scale], output
+        )
+
+    def lookup(self, node: onnx.NodeProto, table: NDArray[Any]) -> None:
+        (name, ids), output = node.input, node.output[0]
+        rounded, scales = _rounded(table, 1, 127)
+        rows = self.add("Gather", [self.constant(f"{name}/int8", rounded), ids], f"{output}/int8")
+        scale = self.add("Gather", [self.constant(f"{name}/scales", scales), ids], f"{output}/scale")
+        self.add("Mul", [self.add("Cast", [rows], f"{output}/raw", to=TensorProto.FLOAT), scale], output)
+
+
+def quantize(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The same network with its linear layers and embedding tables in int8, and none of the exporter's notes."""
+    rewriter = _Rewriter(model.graph)
+    for node in model.graph.node:
+        by_rows = not any(attribute.name == "axis" and attribute.i for attribute in node.attribute)
+        if node.op_type == "MatMul" and (weights := rewriter.matrix(node.input[1])) is not None:
+            rewriter.product(node, weights)
+        elif node.op_type == "Gather" and by_rows and (table := rewriter.matrix(node.input[0])) is not None:
+            rewriter.lookup(node, table)
+        else:
+            del node.metadata_props[:]  # stack traces, with the paths of the machine that exported
+            rewriter.nodes.append(node)
+    used = {name for node in rewriter.nodes for name in node.input}
+    kept = [tensor for name, tensor in rewriter.weights.items() if name in used]
+    for part in (*kept, *model.graph.input, *model.graph.output):
+        part.ClearField("metadata_props")
+    graph = helper.make_graph(rewriter.nodes, "encoder", model.graph.input, model.graph.output, kept)
+    opsets = [*model.opset_import, helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version)
