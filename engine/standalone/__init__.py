@@ -1,0 +1,1 @@
+"""A classifier as a folder that runs without this package."""
