@@ -17,14 +17,21 @@ def bar(value: float, width: int, style: str = "$primary", threshold: float | No
     if threshold is None:
         return Content.styled(blocks, style)
     at = min(width - 1, int(threshold * width))
-    return Content.assemble((blocks[:at], style), ("┃", "$warning"), (blocks[at + 1 :], style))
+    # The bar runs under the mark exactly when it reaches the threshold, however close the two are.
+    mark = ("┃", f"$background on {style}" if value >= threshold else "$warning")
+    return Content.assemble((blocks[:at], style), mark, (blocks[at + 1 :], style)).stylize_before("on $surface")
+
+
+def thin_bar(value: float, width: int, style: str = "$primary") -> Content:
+    """A quieter bar, on a track."""
+    filled = round(min(1.0, max(0.0, value)) * width)
+    return Content.assemble(("━" * filled, style), ("─" * (width - filled), "$faint"))
 
 
 def progress_line(stage: str, done: int, total: int, width: int) -> Content:
+    """A total of 0 means that it is not known."""
     share = min(1.0, done / total) if total else 0.0
-    length = width // 3
-    filled = round(share * length)
-    gauge = Content.assemble(("━" * filled, "$primary"), ("━" * (length - filled), "$faint"), f" {share:4.0%}")
+    gauge = thin_bar(share, width // 3) + f" {share:4.0%}" if total else Content("…")
     return spread(plain(stage[:1].upper() + stage[1:], "$muted"), gauge, width)
 
 

@@ -32,18 +32,20 @@ class KeyBar(Widget):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def _placed(self) -> list[tuple[int, Content, str]]:
-        """The column, label and key of as many bindings as fit. Help comes first, the app's other keys last."""
+        """The column, label and key of as many bindings as fit. Help and quit always do."""
         own: dict[str, Binding] = {}
         general: dict[str, Binding] = {}
         for node, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled and binding.description:
                 (general if node is self.app else own).setdefault(binding.action, binding)
+        own = dict(sorted(own.items(), key=lambda item: item[1].key == "escape"))
+        general = dict(sorted(general.items(), key=lambda item: (item[1].key != "f1", item[1].key)))
         labels = {
             binding.key: Content.assemble((key_name(binding), "bold $primary"), f" {binding.description}")
             for binding in (*own.values(), *general.values())
         }
         room, kept = self.size.width + _GAP, set()
-        for key in sorted(labels, key=lambda key: key != "f1"):
+        for key in sorted(labels, key=lambda key: key not in ("f1", "ctrl+q")):
             if labels[key].cell_length + _GAP <= room:
                 room -= labels[key].cell_length + _GAP
                 kept.add(key)

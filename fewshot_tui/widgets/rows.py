@@ -19,7 +19,10 @@ T = TypeVar("T")
 
 
 class RowList(ScrollView, Generic[T], can_focus=True):
-    """One line for each item, drawn by `draw(item, width)`. `empty` says what to do when there are none."""
+    """One line for each item, drawn by `draw(item, width)`. `empty` says what to do when there are none.
+
+    A `quiet` list shows its cursor only while it has the focus.
+    """
 
     ALLOW_SELECT = False
     COMPONENT_CLASSES = {"rows--cursor", "rows--empty"}
@@ -55,7 +58,13 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         """Enter or a double click; a single click in a list made with `one_click`."""
 
     def __init__(
-        self, draw: Callable[[T, int], Content], empty: str = "", *, one_click: bool = False, id: str | None = None
+        self,
+        draw: Callable[[T, int], Content],
+        empty: str = "",
+        *,
+        one_click: bool = False,
+        quiet: bool = False,
+        id: str | None = None,
     ) -> None:
         super().__init__(id=id)
         self.items: Sequence[T] = ()
@@ -63,6 +72,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         self.empty = empty
         self._draw = draw
         self._one_click = one_click
+        self._quiet = quiet
 
     @property
     def current(self) -> T | None:
@@ -115,7 +125,7 @@ class RowList(ScrollView, Generic[T], can_focus=True):
         index = y + self.scroll_offset.y
         style = self.visual_style
         if width > 2 and index < len(self.items):
-            here = index == self.index
+            here = index == self.index and (self.has_focus or not self._quiet)
             pointer = ("▸", "$primary") if here else " "
             line = Content.assemble(pointer, cell(self._draw(self.items[index], width - 2), width - 2), " ")
             if here:

@@ -29,7 +29,9 @@ class History(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: RowList[str] = RowList(self._draw, "Enter keeps a probe here, to be scored again after each edit.")
+        self.rows: RowList[str] = RowList(
+            self._draw, "Enter keeps a probe here, to be scored again after each edit.", quiet=True
+        )
         self.rows.can_focus = False
         self._predictions: dict[str, Prediction] = {}
         self._scoring = Job(self)

@@ -17,8 +17,9 @@ from engine.text import printable, tidy
 from fewshot_tui.job import Job
 from fewshot_tui.screens.build.history import History
 from fewshot_tui.screens.build.teach import teach
-from fewshot_tui.screens.build.verdict import Verdict, notable, score_line
+from fewshot_tui.screens.build.verdict import Verdict, notable
 from fewshot_tui.state import Change
+from fewshot_tui.widgets.bars import thin_bar
 from fewshot_tui.widgets.field import Field
 from fewshot_tui.widgets.panel import Panel
 from fewshot_tui.widgets.rows import RowList
@@ -57,10 +58,10 @@ class ProbeField(Field):
         self.select_all()
 
 
-def _score(text: str, project: Project, predictor: "Predictor", _: Progress) -> tuple["Prediction", list["Neighbour"]]:
+def _nearest(text: str, project: Project, predictor: "Predictor", _: Progress) -> list["Neighbour"]:
     from engine.classifier.explain import nearest_examples
 
-    return predictor.predict(text), nearest_examples(project, predictor, text)
+    return nearest_examples(project, predictor, text)
 
 
 def _explain(text: str, predictor: "Predictor", _: Progress) -> list["WordEffect"]:
@@ -70,11 +71,14 @@ def _explain(text: str, predictor: "Predictor", _: Progress) -> list["WordEffect
 
 
 def _draw_neighbour(neighbour: "Neighbour", width: int) -> Content:
-    label_width = min(width // 4, 18) if width >= 50 else 0
-    text_width = width - label_width - 15
-    label = cell(f" {neighbour.label or 'out of domain'}", label_width, "$muted")
-    text = cell(neighbour.text, text_width) + label
-    return score_line(text, neighbour.similarity, width, text.cell_length, ("$secondary 55%", None))
+    label_width = min(width // 4, 24) if width >= 50 else 0
+    return Content.assemble(
+        cell(neighbour.text, width - label_width - 14),
+        cell(f" {neighbour.label or 'out of domain'}", label_width, "$muted"),
+        " ",
+        thin_bar(neighbour.similarity, 8, "$secondary"),
+        f" {neighbour.similarity:.2f}",
+    )
 
 
 class ProbePanel(Panel):
@@ -91,11 +95,11 @@ class ProbePanel(Panel):
         self.field = ProbeField(placeholder="Type what a user might say", id="probe")
         self.verdict = Verdict()
         self.history = History()
-        self.nearest: RowList[Neighbour] = RowList(_draw_neighbour, one_click=True, id="nearest")
+        self.nearest: RowList[Neighbour] = RowList(_draw_neighbour, one_click=True, quiet=True, id="nearest")
         self.nearest.can_focus = False
         self._notes = Static(id="notes")
         self._marks = self.field.highlighter = WordMarks(self.field)
-        self._scoring, self._explaining = Job(self), Job(self)
+        self._scoring, self._searching, self._explaining = Job(self), Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -121,32 +125,39 @@ class ProbePanel(Panel):
         await self.main.show_example(Row(event.item.text, event.item.label))
 
     def _score(self) -> None:
+        """The verdict comes first. The slower explanations follow, and never hold up the next verdict."""
         text, project, predictor = self.field.value, self.state.fitted, self.state.predictor
-        self._explaining.cancel()
-        if project and predictor and tidy(text):
-            work = partial(_score, text, project, predictor)
-            self._scoring.start(work, lambda found: self._show(*found), interrupt=False)
-        else:
-            self._scoring.cancel()
-            self._show(None, [])
+        if not (project and predictor and tidy(text)):
+            for job in (self._scoring, self._searching, self._explaining):
+                job.cancel()
+            self._show_verdict(None)
+            self._show_nearest([])
             self._show_words("", [])
+            return
 
-    def _show(self, prediction: "Prediction | None", nearest: list["Neighbour"]) -> None:
-        self._show_verdict(prediction)
+        def scored(prediction: "Prediction") -> None:
+            self._show_verdict(prediction)
+            self._searching.start(partial(_nearest, text, project, predictor), searched, interrupt=False)
+
+        def searched(nearest: list["Neighbour"]) -> None:
+            self._show_nearest(nearest)
+            if text == self.field.value:
+                self._explaining.start(partial(_explain, text, predictor), partial(self._show_words, text))
+
+        self._scoring.start(lambda _: predictor.predict(text), scored, interrupt=False)
+
+    def _show_nearest(self, nearest: list["Neighbour"]) -> None:
         self.nearest.show(nearest)
         self.nearest.can_focus = bool(nearest)
-        notes = " ".join(prediction.notes) if prediction else ""
-        if notes or self._notes.display:
-            self._notes.display = bool(notes)
-            self._notes.update(plain(notes))
-        if prediction and (predictor := self.state.predictor) and not self._scoring.running:
-            text = self.field.value
-            self._explaining.start(partial(_explain, text, predictor), partial(self._show_words, text))
 
     def _show_verdict(self, prediction: "Prediction | None") -> None:
         threshold = self.state.threshold
         self.verdict.prediction = prediction.at(threshold) if prediction and threshold is not None else None
         self.verdict.refresh()
+        notes = " ".join(prediction.notes) if prediction else ""
+        if notes or self._notes.display:
+            self._notes.display = bool(notes)
+            self._notes.update(plain(notes))
 
     def _show_words(self, text: str, effects: list["WordEffect"]) -> None:
         self._marks.text, self._marks.effects = text, effects

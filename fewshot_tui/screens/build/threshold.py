@@ -13,7 +13,7 @@ from fewshot_tui.widgets.panel import Panel
 from fewshot_tui.widgets.text import plain
 
 if TYPE_CHECKING:
-    from engine.classifier.explain import ThresholdEffect
+    from engine.evaluation.threshold_effect import ThresholdEffect
 
 LABEL_WIDTH = len(" 0.50 ↺ auto")
 
@@ -34,12 +34,13 @@ class ThresholdPanel(Panel, can_focus=True):
         self._measuring = Job(self)
 
     def state_changed(self, change: Change) -> None:
-        if Change.SCORES in change and (predictor := self.state.predictor):
+        project, predictor = self.state.fitted, self.state.predictor
+        if Change.SCORES in change and project and predictor:
 
-            def measure(_: Progress) -> "ThresholdEffect":
-                from engine.classifier.explain import ThresholdEffect
+            def measure(progress: Progress) -> "ThresholdEffect":
+                from engine.evaluation.threshold_effect import ThresholdEffect
 
-                return ThresholdEffect.of(predictor)
+                return ThresholdEffect.of(project, predictor, progress)
 
             self._measuring.start(measure, self._show)
         if Change.THRESHOLD in change:

@@ -18,11 +18,6 @@ NOTABLE_EFFECT = 0.03
 ROOMY_HEIGHT = 10
 
 
-def score_line(name: Content, score: float, width: int, name_width: int, gauge: tuple[str, float | None]) -> Content:
-    """A name, a bar and a number. `gauge` is the bar's style and its threshold."""
-    return Content.assemble(cell(name, name_width), " ", bar(score, width - name_width - 6, *gauge), f" {score:.2f}")
-
-
 def headline(prediction: "Prediction") -> Content:
     if prediction.intent is None:
         return Content.styled(" ✘ out of domain ", "bold $background on $error")
@@ -85,12 +80,10 @@ class Verdict(View):
         name_width = min(width * 2 // 5, max(plain(name).cell_length for name, _ in ranking))
         top = "$success" if prediction.intent else "$error"
         bars = [
-            score_line(
-                plain(name, "" if place else "bold"),
-                score,
-                width,
-                name_width,
-                ("$primary 55%" if place else top, prediction.threshold),
+            Content.assemble(
+                cell(name, name_width, "" if place else "bold") + " ",
+                bar(score, width - name_width - 6, "$primary 55%" if place else top, prediction.threshold),
+                f" {score:.2f}",
             )
             for place, (name, score) in enumerate(ranking)
         ]

@@ -41,7 +41,10 @@ def _draw(choice: Choice[T], width: int) -> Content:
 
 
 class Pick(Dialog[T]):
-    DEFAULT_CSS = "Pick RowList { height: 10; max-height: 45vh; margin-top: 1; }"
+    DEFAULT_CSS = """
+    Pick RowList { height: 10; max-height: 45vh; margin-top: 1; }
+    Pick RowList > .rows--cursor { background: $cursor-row; text-style: bold; }
+    """
     BINDINGS = [
         Binding("enter", "accept", "choose", priority=True),
         Binding("down", "steer('move(1)')", "move", key_display="↑↓"),

@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+from engine.project.edits import examples_of
+from engine.project.project import Row
+
+
+async def test_a_paste_adds_each_new_line_as_one_edit(drive, base_project):
+    async with drive() as ui:
+        await ui.click_text("+ add an example")
+        await ui.paste("funds left\r\n\r\nWhat is my balance\ram I broke\n")
+        assert examples_of(ui.saved, "balance")[3:] == ("funds left", "am I broke")
+        assert ui.notifications == ["Added 2 examples; 1 already there"]
+        await ui.press("ctrl+z")
+        assert ui.saved.intents == base_project.intents
+
+
+async def test_keys_that_arrive_in_one_burst_keep_their_order(drive):
+    async with drive() as ui:
+        await ui.click_text("+ add an example")
+        for key in [*"onx", "backspace", "e", "enter", *"two", "enter"]:
+            ui.send(key)
+        await ui.settle()
+        assert examples_of(ui.saved, "balance")[3:] == ("one", "two")
+
+
+async def test_an_example_is_edited_moved_and_deleted(drive):
+    async with drive() as ui:
+        await ui.click_text("what is my balance", times=2)
+        await ui.type(" now")
+        await ui.press("enter")
+        assert examples_of(ui.saved, "balance")[0] == "what is my balance now"
+        await ui.press("m")
+        await ui.type("funds")
+        await ui.press("enter")
+        assert examples_of(ui.saved, "funds") == ("what is my balance now",)
+        await ui.press("down", "delete")
+        assert examples_of(ui.saved, "balance") == ("how much money do I have",)
+
+
+async def test_an_example_can_be_probed(drive):
+    async with drive() as ui:
+        await ui.click_text("how much money")
+        await ui.press("p")
+        assert ui.app.focused.value == "how much money do I have"
+        assert "✔ balance" in ui.text
+
+
+async def test_search_finds_examples_intents_and_tests(drive, base_project):
+    async with drive(replace(base_project, tests=(Row("howdy partner", "greet"),))) as ui:
+        await ui.press("ctrl+f")
+        await ui.type("PURCHASE off")
+        await ui.press("enter")
+        assert ui.app.focused.current == "call off my purchase"
+        await ui.press("/")
+        await ui.type("greet")
+        await ui.press("enter")
+        assert "─ greet ─" in ui.text
+        await ui.press("ctrl+f")
+        await ui.type("howdy")
+        assert "test for greet" in ui.text
+        await ui.press("enter")
+        assert ui.app.focused.value == "howdy partner"
+
+
+async def test_a_long_list_scrolls_to_the_cursor(drive):
+    async with drive(size=(80, 24)) as ui:
+        await ui.click_text("+ add an example")
+        await ui.paste("\n".join(f"line {number}" for number in range(60)))
+        assert "▸line 59" in ui.text
+        await ui.press("up", "home")
+        assert "▸what is my balance" in ui.text and "line 59" not in ui.text

@@ -1,0 +1,93 @@
+import re
+
+from engine.api import build
+from engine.project.edits import examples_of
+from engine.project.project import Row
+
+
+def earlier(ui, text):
+    """The line of an earlier probe."""
+    return next(line for line in ui.lines if re.search(f"[✔✘] {text}", line) and "Probe" not in line)
+
+
+async def test_the_probe_has_the_focus_and_shows_the_engines_scores(drive):
+    async with drive() as ui:
+        assert ui.app.focused.parent.border_title == "Probe"
+        await ui.type("cancel the order")
+        prediction = build(ui.saved).predict("cancel the order")
+        assert "✔ cancel" in ui.text
+        for intent, score in prediction.ranking:
+            assert re.search(rf"{intent} .*┃.* {score:.2f}", ui.text)
+        await ui.press("escape")
+        assert "┃" not in ui.text
+
+
+async def test_a_rejection_names_the_closest_intent_and_the_gap(drive):
+    async with drive() as ui:
+        await ui.type("pineapple")
+        prediction = build(ui.saved).predict("pineapple")
+        assert "✘ out of domain" in ui.text
+        assert f"closest: {prediction.best}, missed by {prediction.threshold - prediction.score:.2f}" in ui.text
+
+
+async def test_the_words_that_carried_the_score_are_named_and_underlined(drive):
+    async with drive() as ui:
+        await ui.type("please cancel")
+        assert "carried by cancel" in ui.text
+        underlined = [segment.text for segment in ui.app.focused.render_line(0) if segment.style.underline]
+        assert underlined == ["cancel"]
+
+
+async def test_a_nearest_example_leads_to_that_example(drive):
+    async with drive() as ui:
+        await ui.type("stop the order now")
+        await ui.click("#nearest", (3, 0))
+        assert ui.app.focused.current == "stop the order"
+        assert "─ cancel ─" in ui.text
+
+
+async def test_teaching_makes_an_example_and_earlier_probes_are_scored_again(drive):
+    async with drive() as ui:
+        await ui.type("howdy partner")
+        await ui.press("enter")
+        assert "out of domain" in earlier(ui, "howdy partner")
+        await ui.press("ctrl+g")
+        await ui.type("greet")
+        await ui.press("enter")
+        assert examples_of(ui.saved, "greet")[-1] == "howdy partner"
+        assert "greet" in earlier(ui, "howdy partner").split("howdy partner")[-1]
+
+
+async def test_teaching_makes_a_counter_example_a_test_or_a_new_intent(drive):
+    async with drive() as ui:
+        await ui.type("cancel my gym class")
+        await ui.press("ctrl+g", "down", "enter")
+        assert ui.saved.out_of_domain == ("cancel my gym class",)
+        assert "✘ out of domain" in ui.text
+        await ui.type("cancel the order")
+        await ui.press("ctrl+g", "ctrl+t")
+        assert ui.saved.tests == (Row("cancel the order", "cancel"),)
+        await ui.type("see you")
+        await ui.press("ctrl+g")
+        await ui.type("bye")
+        await ui.press("enter")
+        assert examples_of(ui.saved, "bye") == ("see you",)
+
+
+async def test_earlier_probes_come_back_and_can_be_forgotten(drive):
+    async with drive() as ui:
+        for text in ("first one", "second one"):
+            await ui.type(text)
+            await ui.press("enter")
+        await ui.press("up")
+        assert ui.app.focused.value == "first one"
+        await ui.click_text("second one")
+        await ui.press("delete")
+        assert "second one" not in ui.text
+
+
+async def test_a_very_long_paste_is_scored_and_the_user_told(drive):
+    async with drive() as ui:
+        await ui.paste("cancel my order\n" + "word " * 5000)
+        assert ui.app.focused.value.startswith("cancel my order word")
+        assert "start" in ui.text and "┃" in ui.text
