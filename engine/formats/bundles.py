@@ -12,6 +12,8 @@ from engine.formats import limits
 
 Loaders = dict[str, Callable[[], bytes]]
 
+ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+
 _NOT_DATA = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
 
 

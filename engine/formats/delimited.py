@@ -5,16 +5,19 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
+from engine.formats import limits
 from engine.formats.columns import LABEL, TEXT
 from engine.formats.content import OUT_OF_SCOPE, Content, Reader
-from engine.formats.layout import Line
+from engine.formats.layout import SAMPLE_ROWS, Line
 from engine.formats.source import Source
 from engine.formats.table import read_table, table_texts
 from engine.project.project import Project
 
 _SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"
+_STRAY_QUOTE = re.compile(r'(?:^|\t) *"(?:[^"\t]|"")*+(?:\t[^"]*$|" *[^\s"])')
 _EXCEL_HINT = re.compile(r'"?sep=([^"])"?')
 
 
@@ -45,13 +48,13 @@ def _separator(lines: list[str]) -> str | None:
     return max((separator for separator in fits if any(fits[separator])), key=fits.__getitem__, default=None)
 
 
-def _quoted(source: Source, lines: list[str], separator: str) -> list[Line]:
+def _quoted(source: Source, lines: Iterable[str], separator: str) -> Iterator[Line]:
     padding = re.compile(rf'" +(?={re.escape(separator)}|$)')
     clean = ((padding.sub('"', line) if '" ' in line else line).replace("\r", " ") for line in lines)
-    rows, table, number = _rows(clean, separator, strict=True), [], 1
+    rows, number = _rows(clean, separator, strict=True), 1
     try:
         for cells in rows:
-            table.append(Line(number, cells))
+            yield Line(number, cells)
             number = rows.line_num + 1  # type: ignore[attr-defined]
     except csv.Error as error:
         if "limit" in str(error):
@@ -59,44 +62,41 @@ def _quoted(source: Source, lines: list[str], separator: str) -> list[Line]:
         else:
             problem = 'a quote is left open or stands alone; inside a quoted cell, write a quote as ""'
         raise source.error(number, problem) from None
-    return table
 
 
-def _table(source: Source, lines: list[str], separator: str) -> list[Line]:
-    # Spreadsheets quote the cells of a TSV file; scripts do not, and then a quote is part of the text.
-    literal = re.compile(r'(?:^|\t) *"(?:[^"\t]|"")*+(?:\t[^"]*$|" *[^\s"])')
-    if separator == "\t" and '"' in source.text and any(map(literal.search, lines)):
-        table = [Line(number, line.split("\t")) for number, line in enumerate(lines, 1)]
+def _table(source: Source, top: list[str], rest: Iterable[str] = ()) -> tuple[Iterator[Line], bool]:
+    """The rows, and whether they have several columns. The dialect is judged from `top`."""
+    if top and (hint := _EXCEL_HINT.fullmatch(top[0].strip(" "))):
+        top, found = ["", *top[1:]], hint[1]
     else:
-        table = _quoted(source, lines, separator)
-    if re.search(r"'[=+\-@]", source.text):
-        for line in table:
-            line.cells[:] = [cell[1:] if cell[:1] == "'" and is_formula(cell) else cell for cell in line.cells]
-    return table
+        found = _separator(top)
+    separator, lines = found or _NO_SEPARATOR, chain(top, rest)
+    # Spreadsheets quote the cells of a TSV file. Scripts do not, and then a quote is part of the text.
+    if separator in ("\t", _NO_SEPARATOR) and any(_STRAY_QUOTE.search(line) for line in top if '"' in line):
+        rows: Iterator[Line] = (Line(number, line.split(separator)) for number, line in enumerate(lines, 1))
+    else:
+        rows = _quoted(source, lines, separator)
+    return map(_unguarded, rows), found is not None
 
 
-def _split(source: Source) -> list[Line] | None:
-    lines = source.lines
-    if lines and (hint := _EXCEL_HINT.fullmatch(lines[0].strip(" "))):
-        return _table(source, ["", *lines[1:]], hint[1])[1:]
-    return _table(source, lines, separator) if (separator := _separator(lines)) else None
+def _unguarded(line: Line) -> Line:
+    for index, cell in enumerate(line.cells):
+        if cell.startswith("'") and is_formula(cell):
+            line.cells[index] = cell[1:]
+    return line
 
 
 def _read(source: Source, content: Content) -> None:
-    if (table := _split(source)) is None:
+    if source.text.count(",") + source.text.count(";") + source.text.count("\t") > limits.CELLS:
+        raise source.error(0, f"more than the limit of {limits.CELLS:,} cells; split the file")
+    rows, has_columns = _table(source, source.lines)
+    if not has_columns:
         raise source.error(0, "no labels found: each line needs a text and its intent, parted by a comma or a tab")
-    read_table(source, table, content)
+    read_table(source, list(rows), content)
 
 
-def texts(source: Source) -> list[str]:
-    if (table := _split(source)) is None:
-        # One column: a comma is part of the text, and quotes count only around a whole cell.
-        whole = [line for line in source.lines if line.startswith('"')]
-        quoted = all(line.count('"') % 2 or line.rstrip().endswith('"') for line in whole)
-        table = (
-            _table(source, source.lines, "\x1f") if quoted else [Line(n, [s]) for n, s in enumerate(source.lines, 1)]
-        )
-    return table_texts(source, table)
+def texts(source: Source, lines: Iterator[str]) -> Iterator[str]:
+    return table_texts(source, _table(source, list(islice(lines, SAMPLE_ROWS)), lines)[0])
 
 
 def _write(rows: Iterable[tuple[str, str | None]], separator: str) -> str:

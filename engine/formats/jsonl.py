@@ -28,8 +28,8 @@ def recognises(source: Source) -> bool:
     return source.suffix in SUFFIXES and bool(re.match(r"\s*+\{.*\S", text))
 
 
-def records(source: Source) -> Iterator[Numbered]:
-    for number, line in enumerate(source.lines, 1):
+def records(source: Source, lines: list[str], first: int = 1) -> Iterator[Numbered]:
+    for number, line in enumerate(lines, first):
         if not (line := line.strip().lstrip("\ufeff")):
             continue
         try:
@@ -50,5 +50,8 @@ def write(project: Project) -> str:
 
 
 READER = Reader(
-    "JSON Lines", recognises, lambda source, content: read_records(source, records(source), content), markers=False
+    "JSON Lines",
+    recognises,
+    lambda source, content: read_records(source, records(source, source.lines), content),
+    markers=False,
 )

@@ -10,7 +10,7 @@ from engine.formats.columns import LABEL, TEXT, ColumnError, Role, listed
 from engine.formats.options import Options
 
 _TITLE_ROWS = 30
-_SAMPLE = 5_000
+SAMPLE_ROWS = 5_000
 
 
 class Line(NamedTuple):
@@ -36,7 +36,7 @@ class Layout:
 
 
 def find_layout(lines: list[Line], options: Options, text_role: Role = TEXT, labelled: bool = True) -> Layout:
-    sample = list(islice((line for line in lines if line.filled), _SAMPLE))
+    sample = list(islice((line for line in lines if line.filled), SAMPLE_ROWS))
     header = None if options.header is False else _header(sample, options, labelled)
     top = header or _first_full(sample)
     body = [line for line in sample if line.number >= top.number + (header is not None)]

@@ -127,7 +127,7 @@ class FileReport:
                 "descriptions": len(self.described),
             },
             "merged": {label: counts[label] for label in self.merged_intents},
-            "respelled": {label: kept for label, kept in self.respelled},
+            "respelled": dict(self.respelled.keys()),
             "skipped": [{"reason": why, **place._asdict()} for why, places in self.skipped.items() for place in places],
             "empty_intents": self.empty_intents,
             "conflicts": [

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.formats import limits
-from engine.formats.bundles import file_bytes, folder_members, zip_members
+from engine.formats.bundles import ZIP_MARKS, file_bytes, folder_members, zip_members
 from engine.formats.decoding import Decoded, decoded
 from engine.formats.documents import DocumentError, Null, line_of, parse_json, parse_yaml
 from engine.formats.options import AUTOMATIC, Options
@@ -26,14 +26,17 @@ class Place(NamedTuple):
         return f"{self.file}, line {self.line}" if self.line else self.file
 
 
+def line_too_long(place: Place) -> InputError:
+    return InputError(f"{place}: longer than the limit of {limits.LINE_CHARACTERS:,} characters; split the line")
+
+
 def split_lines(text: str, name: str, first: int = 1) -> list[str]:
     """Only line feeds end a line: `str.splitlines` would also break a text at a form feed or U+2028."""
     if text.count("\n") > limits.LINES:
         raise InputError(f"{name}: more than the limit of {limits.LINES:,} lines; split the file")
     lines = text.removesuffix("\n").split("\n") if text else []
     if len(longest := max(lines, key=len, default="")) > limits.LINE_CHARACTERS:
-        place = Place(name, lines.index(longest) + first)
-        raise InputError(f"{place}: longer than the limit of {limits.LINE_CHARACTERS:,} characters; split the line")
+        raise line_too_long(Place(name, lines.index(longest) + first))
     return lines
 
 
@@ -49,7 +52,7 @@ class Source:
 
     @cached_property
     def is_bundle(self) -> bool:
-        return self.folder is not None or self.data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        return self.folder is not None or self.data.startswith(ZIP_MARKS)
 
     @cached_property
     def members(self) -> dict[str, "Source"]:

@@ -85,7 +85,7 @@ def _read(source: Source, content: Content) -> None:
 
 def texts(source: Source) -> list[str]:
     chosen, sheets = _sheets(source)
-    return table_texts(source, sheets[chosen])
+    return list(table_texts(source, iter(sheets[chosen])))
 
 
 READER = Reader("Excel", recognises, _read)

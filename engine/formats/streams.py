@@ -1,0 +1,45 @@
+"""Lines from a pipe or a file of any size, as they arrive."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from engine.errors import InputError
+from engine.formats import limits
+from engine.formats.source import Place, Source, line_too_long, split_lines
+
+_BLOCK_BYTES = 1 << 16
+
+
+def _blocks(stream: io.BufferedIOBase, name: str) -> Iterator[bytes]:
+    """Blocks in which the byte 10 always ends a line. In UTF-16 it need not, so that is passed on as UTF-8."""
+    blocks = iter(partial(stream.read1, _BLOCK_BYTES), b"")
+    first = next(blocks, b"")
+    if not first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        yield from chain([first], blocks)
+        return
+    try:
+        yield from map(str.encode, codecs.iterdecode(chain([first], blocks), "utf-16"))
+    except UnicodeError:
+        raise InputError(f"{name}: starts as UTF-16 but is damaged; save it as UTF-8") from None
+
+
+def line_batches(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
+    """Each batch is the whole lines that have come, with no wait for more."""
+    rest, number = b"", 1
+
+    def lines(data: bytes) -> list[str]:
+        where = name if number == 1 else f"{name}, from line {number}"
+        return split_lines(Source(where, lambda: data).text, name, number)
+
+    for block in _blocks(stream, name):
+        whole, end, rest = (rest + block).rpartition(b"\n")
+        if end:
+            yield (batch := lines(whole + end))
+            number += len(batch)
+        elif len(rest) > 4 * limits.LINE_CHARACTERS:
+            raise line_too_long(Place(name, number))
+    if rest and (batch := lines(rest if number == 1 else rest + b"\n")):
+        yield batch
