@@ -35,21 +35,24 @@ class Role:
 
     def matches(self, names: Sequence[str], chosen: str | None) -> list[int]:
         """The columns with the name that the user chose, or else with the surest of the usual names."""
-        if chosen is None:
+        if chosen is None or chosen.isdecimal():
             return self.usual(names)
         exact = [index for index, name in enumerate(names) if name.strip() == chosen]
         return exact or [index for index, name in enumerate(names) if _key(name) == _key(chosen) != ""]
 
     def find(self, names: Sequence[str], chosen: str | None) -> int | None:
-        found = self.matches(names, chosen)
+        if chosen is not None and chosen.isdecimal():
+            found = [index for index in range(len(names)) if str(index + 1) == chosen]
+        else:
+            found = self.matches(names, chosen)
         if len(found) > 1:
             rivals = listed([names[index] for index in found])
             raise ColumnError(f"any of {rivals} could be the {self.word}; choose with {self.option}")
-        if found or chosen is None:
-            return found[0] if found else None
-        if chosen.isdecimal() and len(chosen) < 9 and 0 < int(chosen) <= len(names):
-            return int(chosen) - 1
-        raise ColumnError(f"no column '{chosen}' among {listed(names)}; give {self.option} a name, or a number from 1")
+        if chosen is not None and not found:
+            raise ColumnError(
+                f"no column '{chosen}' among {listed(names)}; give {self.option} a name or a number from 1"
+            )
+        return found[0] if found else None
 
     def missing(self, names: Sequence[str]) -> ColumnError:
         return ColumnError(f"cannot tell which of {listed(names)} is the {self.word}; choose with {self.option}")

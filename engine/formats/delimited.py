@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from engine.formats import limits
-from engine.formats.columns import LABEL, TEXT
+from engine.formats.columns import TEXT
 from engine.formats.content import OUT_OF_SCOPE, Content, Reader
-from engine.formats.layout import SAMPLE_ROWS, Line
+from engine.formats.layout import SAMPLE_ROWS, TITLE_ROWS, Line, is_header
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import read_table, table_texts
 from engine.project.project import Project
@@ -30,7 +31,7 @@ def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterato
     return csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _separator(lines: list[str]) -> str | None:
+def _separator(lines: list[str], options: Options, labelled: bool) -> str | None:
     """The one that gives a header, or else splits the most rows alike. None for a single column.
 
     `csv.Sniffer` fails on titles and on prose, where commas and apostrophes abound.
@@ -40,11 +41,13 @@ def _separator(lines: list[str]) -> str | None:
     def fit(separator: str) -> tuple[bool, float]:
         rows = [next(_rows([line[:10_000].replace("\r", " ")], separator)) for line in sample]
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        header = any(TEXT.usual(row) and LABEL.usual(row) for row in rows[:30])
+        header = any(len(row) > 1 and is_header(row, options) for row in rows[:TITLE_ROWS])
         alike = max(widths.values(), default=0)
         return header, alike / len(sample) if 2 * widths.total() > len(sample) - 2 * (alike > 1) else 0
 
     fits = {separator: fit(separator) for separator in _SEPARATORS} if sample else {}
+    if not labelled and TEXT.usual(sample[:1]) and not any(header for header, _ in fits.values()):
+        return None
     return max((separator for separator in fits if any(fits[separator])), key=fits.__getitem__, default=None)
 
 
@@ -64,12 +67,12 @@ def _quoted(source: Source, lines: Iterable[str], separator: str) -> Iterator[Li
         raise source.error(number, problem) from None
 
 
-def _table(source: Source, top: list[str], rest: Iterable[str] = ()) -> tuple[Iterator[Line], bool]:
+def _table(source: Source, top: list[str], rest: Iterable[str], labelled: bool) -> tuple[Iterator[Line], bool]:
     """The rows, and whether they have several columns. The dialect is judged from `top`."""
     if top and (hint := _EXCEL_HINT.fullmatch(top[0].strip(" "))):
         top, found = ["", *top[1:]], hint[1]
     else:
-        found = _separator(top)
+        found = _separator(top, source.options, labelled)
     separator, lines = found or _NO_SEPARATOR, chain(top, rest)
     # Spreadsheets quote the cells of a TSV file. Scripts do not, and then a quote is part of the text.
     if separator in ("\t", _NO_SEPARATOR) and any(_STRAY_QUOTE.search(line) for line in top if '"' in line):
@@ -89,14 +92,14 @@ def _unguarded(line: Line) -> Line:
 def _read(source: Source, content: Content) -> None:
     if source.text.count(",") + source.text.count(";") + source.text.count("\t") > limits.CELLS:
         raise source.error(0, f"more than the limit of {limits.CELLS:,} cells; split the file")
-    rows, has_columns = _table(source, source.lines)
+    rows, has_columns = _table(source, source.lines, (), labelled=True)
     if not has_columns:
         raise source.error(0, "no labels found: each line needs a text and its intent, parted by a comma or a tab")
     read_table(source, list(rows), content)
 
 
 def texts(source: Source, lines: Iterator[str]) -> Iterator[str]:
-    return table_texts(source, _table(source, list(islice(lines, SAMPLE_ROWS)), lines)[0])
+    return table_texts(source, _table(source, list(islice(lines, SAMPLE_ROWS)), lines, labelled=False)[0])
 
 
 def _write(rows: Iterable[tuple[str, str | None]], separator: str) -> str:

@@ -119,6 +119,13 @@ def _losses(project: Project, title: str, back: Content) -> Iterator[str]:
         yield f"Left out, having no examples: {some(absent)}."
 
 
+def _is_recognised(out: Path, data: bytes, back: Content) -> bool:
+    try:
+        return read_source(Source(str(out), lambda: data)).entries == back.entries
+    except InputError:
+        return False
+
+
 def prepare(project: Project, out: Path, format: str | None = None) -> Export:
     writer = writer_for(out, format)
     write = writer.by_suffix.get(out.suffix.lower()) or next(iter(writer.by_suffix.values()))
@@ -126,9 +133,10 @@ def prepare(project: Project, out: Path, format: str | None = None) -> Export:
         raise InputError("the project has no examples to export; add some first")
     data = write(project).encode()
     back = read_source(Source(str(out), lambda: data, Options(format=writer.reads_back_as)))
-    return Export(
-        writer, data, size_of(back.entries), (*_losses(project, writer.title, back), *writer.cautions(project))
-    )
+    losses = [*_losses(project, writer.title, back), *writer.cautions(project)]
+    if writer.reads_back_as == "watson-csv" and not _is_recognised(out, data, back):
+        losses.append("With no header, these columns cannot be told apart: import the file with --format watson-csv.")
+    return Export(writer, data, size_of(back.entries), tuple(losses))
 
 
 def save(export: Export, out: Path, project_path: Path, *, replace: bool = False) -> None:

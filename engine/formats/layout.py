@@ -1,5 +1,6 @@
 """Where a table's rows start, and which columns to read: from its header if it has one, else from its cells."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -9,8 +10,9 @@ from typing import NamedTuple
 from engine.formats.columns import LABEL, TEXT, ColumnError, Role, listed
 from engine.formats.options import Options
 
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 SAMPLE_ROWS = 5_000
+_NAME = re.compile(r"[\w()#/-]+( [\w()#/-]+){0,3}:?")
 
 
 class Line(NamedTuple):
@@ -78,33 +80,30 @@ def _first_full(sample: list[Line]) -> Line:
     return next((line for line in sample if line.filled > 1), sample[0])
 
 
+def _recurs(line: Line, sample: list[Line]) -> bool:
+    """Whether one of its cells comes again in the same column, other than in a copy of the whole line."""
+    cells = [(index, line.cell(index)) for index in range(len(line.cells)) if line.cell(index)]
+    matches = (sum(other.cell(index) == cell for index, cell in cells) for other in sample)
+    return any(0 < count < len(cells) for count in matches)
+
+
 def _header(sample: list[Line], options: Options, labelled: bool) -> Line | None:
-    """A usual name can also be an example or an intent ("question"), but then its neighbour is a label that recurs."""
-
-    def named(line: Line) -> int:
-        texts, labels = TEXT.matches(line.cells, options.text_column), LABEL.matches(line.cells, options.label_column)
-        return bool(texts) + bool(labels)
-
-    def recurs(line: Line) -> bool:
-        key = [cell.strip() for cell in line.cells]
-        others = [other for other in sample if other.number > line.number and named_as(other) != named_as(line)]
-        return any(cell and other.cell(index) == cell for other in others for index, cell in enumerate(key))
-
-    def named_as(line: Line) -> list[str]:
-        return [cell.strip() for cell in line.cells if cell.strip()]
-
-    first, top = _first_full(sample), sample[:_TITLE_ROWS]
+    """A usual name can also be an example or an intent ("question"), but then the line holds a label that recurs."""
+    first, top = _first_full(sample), sample[:TITLE_ROWS]
     for line in top:
-        if named(line) == 2 and (line.number <= first.number or not recurs(line)):
+        if is_header(line.cells, options) and (line.number <= first.number or not _recurs(line, sample)):
             return line
-    chosen = [name for name in (options.text_column, options.label_column) if name and not name.isdecimal()]
-    if chosen or not labelled:
-        for line in top if chosen else [line for line in top[:5] if line.filled >= first.filled]:
-            if named(line) and (chosen or (TEXT.usual(line.cells) and not recurs(line))):
-                return line
-    if options.header or chosen or (named(first) and not recurs(first)):
-        return first
-    return None
+    for role, chosen in ((TEXT, options.text_column), (LABEL, options.label_column)):
+        if chosen and not chosen.isdecimal():
+            return next((line for line in top if role.matches(line.cells, chosen)), first)
+    for line in [first] if labelled else [line for line in top[:5] if line.filled >= first.filled]:
+        if (TEXT.usual(line.cells) or LABEL.usual(line.cells)) and not _recurs(line, sample):
+            return line
+    return first if options.header else None
+
+
+def is_header(cells: list[str], options: Options) -> bool:
+    return bool(TEXT.matches(cells, options.text_column) and LABEL.matches(cells, options.label_column))
 
 
 def _is_counter(cells: list[str]) -> bool:
@@ -121,7 +120,7 @@ def _text_and_label(body: list[Line], left: int, right: int) -> tuple[int, int] 
     joined = {column: any("_" in line.cell(column) for line in rows) for column in (left, right)}
     for text, label in ((left, right), (right, left)):
         fewer = distinct[label] < distinct[text]
-        if (fewer and words[label] <= words[text]) or 2 * distinct[label] <= distinct[text] > 3:
+        if (fewer and words[label] <= words[text]) or 2 * distinct[label] <= distinct[text]:
             return text, label
     for text, label in ((left, right), (right, left)):
         if words[label] == 1 and (words[text] > 1 or (joined[label] and not joined[text])):
@@ -132,8 +131,9 @@ def _text_and_label(body: list[Line], left: int, right: int) -> tuple[int, int] 
 def _refuse_doubtful_header(body: list[Line], text: int, label: int) -> None:
     """A short first line, alone with its label where the other labels recur, may well be names that we do not know."""
     first, counts = body[0], Counter(line.cell(label) for line in body if line.cell(label))
-    alone = [name for name, count in counts.items() if count == 1]
-    if first.cell(label) in alone and 4 * (len(alone) - 1) < len(counts) - 1 and len(first.cell(text).split()) <= 3:
+    rare = 4 * (sum(count == 1 for count in counts.values()) - 1) < len(counts) - 1
+    name_like = rare and _NAME.fullmatch(first.cell(text))
+    if counts[first.cell(label)] == 1 and (name_like or LABEL.usual(re.split(r"[\W_]", first.cell(label)))):
         raise ColumnError(
             f"line {first.number} ({listed(first.cells)}) could be a header or an example; "
             "name --text-column and --label-column, or say --header or --no-header"

@@ -11,6 +11,7 @@ from engine.formats import (
     dialogflow,
     fasttext,
     jsonl,
+    project_file,
     rasa,
     records,
     semantic_router,
@@ -26,6 +27,7 @@ from engine.project.project import Row
 # In the order in which they are asked: the most particular first.
 READERS = {
     "xlsx": xlsx.READER,
+    "project": project_file.READER,
     "jsonl": jsonl.READER,
     "fasttext": fasttext.READER,
     "dialogflow": dialogflow.READER,

@@ -31,6 +31,8 @@ def size_of(rows: Iterable[Row | Entry]) -> str:
 
 def _where(places: Sequence[Place], within: str) -> str:
     """Such as "lines 3, 7-9", after the file's name where a folder or a zip has several."""
+    if not places[0].line:
+        return "no line numbers"
     runs: list[tuple[Place, int]] = []
     for place in places:
         if runs and runs[-1][0].file == place.file and 0 <= place.line - runs[-1][1] <= 1:

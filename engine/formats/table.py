@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, dropwhile, islice
 
-from engine.formats.columns import TEXT, ColumnError
+from engine.formats.columns import TEXT, ColumnError, listed
 from engine.formats.content import Content
-from engine.formats.layout import SAMPLE_ROWS, Layout, Line, find_layout
+from engine.formats.layout import SAMPLE_ROWS, Layout, Line, find_layout, is_header
 from engine.formats.source import Place, Source
 
 CORPUS_TEXT = replace(TEXT, option="--column")
@@ -54,6 +54,8 @@ def read_table(source: Source, lines: list[Line], content: Content) -> None:
             content.add(text, above if empty == "above" else label, place)
     if header is None:
         content.notes.append(f"No header: column {layout.text + 1} is the text, column {layout.label + 1} the label.")
+    elif not is_header(header.cells, source.options):
+        content.notes.append(f"Line {header.number} is the header: {listed(names or ())} are the text and the label.")
     for index in range(layout.width):
         if index not in (layout.text, layout.label):
             name = f"'{header.cell(index)}'" if header and header.cell(index) else index + 1

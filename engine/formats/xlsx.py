@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from engine.formats import limits
-from engine.formats.columns import LABEL, TEXT, listed
+from engine.formats.columns import listed
 from engine.formats.content import Content, Reader
-from engine.formats.layout import Line
+from engine.formats.layout import TITLE_ROWS, Line, is_header
 from engine.formats.source import Source
 from engine.formats.table import read_table, table_texts
 
@@ -53,7 +53,7 @@ def _sheets(source: Source) -> tuple[str, dict[str, list[Line]]]:
 
     _refuse_vast_sheets(source)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data), load_merged_cells=True)
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = {name: lines for name in names if (lines := _lines(book.get_sheet_by_name(name)))}
     except (CalamineError, OSError) as error:
@@ -63,8 +63,7 @@ def _sheets(source: Source) -> tuple[str, dict[str, list[Line]]]:
     options = source.options
 
     def has_header(lines: list[Line]) -> bool:
-        top = [line.cells for line in lines[:30]]
-        return any(TEXT.matches(row, options.text_column) and LABEL.matches(row, options.label_column) for row in top)
+        return any(is_header(line.cells, options) for line in lines[:TITLE_ROWS])
 
     if options.sheet is not None:
         found = [name for name in sheets if name.strip().casefold() == options.sheet.strip().casefold()]
