@@ -1,0 +1,100 @@
+"""Drawing few-shot problems from tasks: O-Proto's episodes (section 3.1), and whole simulated projects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.classifier.support import name_as_text
+from engine.errors import InputError
+from engine.project.project import Row
+from engine.training.noise import gibberish, with_typo
+from engine.training.oproto_settings import OProtoSettings
+from engine.training.tasks import Split, Task
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Episode:
+    """`support` and `queries` go label by label, with the same number for each."""
+
+    labels: int
+    support: list[str]
+    queries: list[str]
+    ood: list[str]
+
+
+def pick(items: Sequence[T], random: Generator) -> T:
+    return items[random.integers(len(items))]
+
+
+def shuffled(items: Sequence[T], random: Generator) -> list[T]:
+    return [items[place] for place in random.permutation(len(items))]
+
+
+def _repeated(items: list[T], count: int) -> list[T]:
+    return (items * count)[:count]
+
+
+def _usable_labels(task: Task) -> list[str]:
+    """A label needs one example to support and another to query."""
+    return [label for label, texts in task.examples.items() if len(texts) >= 2]
+
+
+def check_tasks(tasks: Sequence[Task], settings: OProtoSettings) -> None:
+    for task in tasks:
+        if len(_usable_labels(task)) < 2:
+            raise InputError(f"the task {task.name!r} needs two labels with two examples each; add some or remove it")
+    if len(tasks) == 1 and settings.beta and len(_usable_labels(tasks[0])) < 3:
+        raise InputError("out-of-domain examples come from other tasks or labels; add a task, or a third label")
+
+
+def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Generator) -> Episode:
+    odds = np.array([len(task.examples) for task in tasks], float) ** settings.task_power
+    task = tasks[random.choice(len(tasks), p=odds / odds.sum())]
+    others = [other for other in tasks if other is not task]
+    labels = shuffled(_usable_labels(task), random)
+    spare = max(1, len(labels) // 5) if settings.left_out or not others else 0
+    count = min(settings.labels, max(2, len(labels) - spare))
+    left_out = labels[count:]
+
+    support, queries = [], []
+    for label in labels[:count]:
+        pool = task.examples[label]
+        size = min(len(pool), settings.support + settings.queries)
+        texts = [pool[place] for place in random.choice(len(pool), size, replace=False)]
+        asked = min(settings.queries, size // 2 if size == len(pool) else size)
+        shown = _repeated(texts[asked:], settings.support)
+        if random.random() < settings.names:
+            shown[-1] = name_as_text(label)
+        support += shown
+        queries += _repeated(texts[:asked], settings.queries)
+
+    ood = [gibberish(random) for _ in range(settings.noise)]
+    for _ in range(count * settings.ood):
+        if left_out and (not others or random.random() < settings.left_out):
+            ood.append(pick(task.examples[pick(left_out, random)], random))
+        elif others:
+            ood.append(pick(pick(others, random).rows, random).text)
+
+    def typed(texts: list[str]) -> list[str]:
+        return [with_typo(text, random) if random.random() < settings.typos else text for text in texts]
+
+    return Episode(count, support, typed(queries), typed(ood))
+
+
+def draw_split(task: Task, strangers: Sequence[str], shots: int, intents: int, random: Generator) -> Split:
+    """A project of up to `intents` of the task's labels. Its other labels, and `strangers`, are out of domain."""
+    labels = shuffled(_usable_labels(task), random)
+    train, test = [], []
+    for label in labels[:intents]:
+        rows = [Row(text, label) for text in shuffled(task.examples[label], random)]
+        shown = min(shots, len(rows) - 1)
+        train += rows[:shown]
+        test += rows[shown:][:10]
+    near = [text for label in labels[intents:] for text in task.examples[label]]
+    ood = [text for texts in (near, strangers) for text in shuffled(texts, random)[: max(10, len(test) // 2)]]
+    return Split(task.name, train, test + [Row(text, None) for text in ood])

@@ -1,0 +1,53 @@
+"""Settings that are declared once, as dataclass fields, and become a command's options."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import field, fields
+from typing import Annotated, Any, Optional, TypeVar
+
+import typer
+
+from engine.errors import InputError
+
+T = TypeVar("T")
+Command = Callable[..., None]
+
+
+def setting(default: T, help: str, low: float | None = None, high: float = math.inf) -> T:
+    return field(default=default, metadata={"help": help, "low": low, "high": high})
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def check_ranges(settings: Any) -> None:
+    for each in fields(settings):
+        value, low, high = getattr(settings, each.name), each.metadata["low"], each.metadata["high"]
+        if low is not None and not (low <= value <= high and math.isfinite(value)):
+            allowed = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+            raise InputError(f"{flag(each.name)} is {value}; it must be {allowed}")
+
+
+def with_settings(defaults: Mapping[str, Any]) -> Callable[[Command], Command]:
+    """Give a command one option a field, passed in its `**kwargs`, and None where the user left it out.
+
+    `defaults` has the settings that apply in each case, by the name that the help gives that case.
+    """
+
+    def option(name: str, kind: Any, help: str) -> inspect.Parameter:
+        values = {case: getattr(settings, name) for case, settings in defaults.items()}
+        same = len(set(values.values())) == 1
+        shown = str(next(iter(values.values()))) if same else ", ".join(f"{k}: {v}" for k, v in values.items())
+        annotation = Annotated[Optional[kind], typer.Option(help=help, show_default=shown)]  # type: ignore[valid-type]  # noqa: UP045
+        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+    def decorate(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        added = [option(each.name, each.type, each.metadata["help"]) for each in fields(next(iter(defaults.values())))]
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+        return command
+
+    return decorate
