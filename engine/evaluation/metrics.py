@@ -15,6 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
+LOWEST_THRESHOLD = float(np.finfo(np.float64).tiny)
+"""Blank text scores 0, and even a threshold of 0 rejects it."""
+
 
 class IntentFigures(NamedTuple):
     intent: str
@@ -36,7 +39,7 @@ class OperatingPoint(NamedTuple):
 
 def share_below(ordered: Floats, thresholds: ArrayLike) -> Floats:
     """The share of the sorted scores that each threshold rejects."""
-    return np.searchsorted(ordered, thresholds) / len(ordered)
+    return np.searchsorted(ordered, np.maximum(thresholds, LOWEST_THRESHOLD)) / len(ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +80,28 @@ class Outcomes:
     def out_scores(self) -> Floats:
         return np.sort(self.top[~self.in_domain])
 
+    def accepted(self, threshold: float) -> NDArray[np.bool_]:
+        return self.top >= max(threshold, LOWEST_THRESHOLD)
+
     def right(self, threshold: float) -> NDArray[np.bool_]:
         """The rows that get the right verdict: their own intent, or rejection if they are out of domain."""
-        return np.where(self.top >= threshold, self.matched, ~self.in_domain)
+        return np.where(self.accepted(threshold), self.matched, ~self.in_domain)
 
-    @property
+    @cached_property
     def accuracy(self) -> float | None:
         """Over the in-domain rows, with no threshold."""
         return float(self.matched[self.in_domain].mean()) if len(self.in_scores) else None
+
+    @property
+    def accuracy_range(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval: how far the accuracy may be off because the rows are few."""
+        if (share := self.accuracy) is None:
+            return None
+        weight = 1.96**2 / len(self.in_scores)
+        reach = (weight * share * (1 - share) + weight**2 / 4) ** 0.5
+        return max(0.0, (share + weight / 2 - reach) / (1 + weight)), min(
+            1.0, (share + weight / 2 + reach) / (1 + weight)
+        )
 
     @property
     def cer(self) -> float | None:
@@ -103,9 +120,14 @@ class Outcomes:
         far, frr = self.far(threshold), self.frr(threshold)
         return None if far is None or frr is None else (far + frr) / 2
 
+    def answered(self, threshold: float) -> float | None:
+        """The share of in-domain rows that are accepted, with their own intent."""
+        return float(self.right(threshold)[self.in_domain].mean()) if len(self.in_scores) else None
+
     def combined_cer_at(self, threshold: float) -> float | None:
         """The share of in-domain rows that are rejected or given the wrong intent."""
-        return float(1 - self.right(threshold)[self.in_domain].mean()) if len(self.in_scores) else None
+        answered = self.answered(threshold)
+        return None if answered is None else 1 - answered
 
     @cached_property
     def _curves(self) -> tuple[Floats, Floats, Floats] | None:
@@ -144,13 +166,21 @@ class Outcomes:
         """(FAR + FRR) / 2 at the best threshold in hindsight."""
         return None if self._curves is None else float((self._curves[1] + self._curves[2]).min() / 2)
 
+    def threshold_for_far(self, rate: float) -> float | None:
+        """The threshold that keeps the most in-domain rows while it accepts at most this share of the others."""
+        rejected = len(self.out_scores) - int(rate * len(self.out_scores) + 1e-9)
+        if not len(self.out_scores) or rejected <= 0:
+            return 0.0 if len(self.out_scores) else None
+        highest = self.out_scores[rejected - 1]
+        return float((highest + self.top[self.top > highest].min(initial=1.0)) / 2)
+
     def per_intent(self, threshold: float | None = None) -> list[IntentFigures]:
         """Figures for each intent that has rows, by name.
 
         With no threshold they cover the in-domain rows, as accuracy does. With one they cover the verdicts on all
         rows: a rejected row costs recall, and an accepted out-of-domain row costs precision.
         """
-        answered = self.in_domain if threshold is None else self.top >= threshold
+        answered = self.in_domain if threshold is None else self.accepted(threshold)
         given = Counter(self.best[row] for row in np.flatnonzero(answered).tolist())
         hits = Counter(self.best[row] for row in np.flatnonzero(answered & self.matched).tolist())
         support = Counter(label for label in self.labels if label is not None)

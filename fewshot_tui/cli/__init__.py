@@ -18,6 +18,8 @@ COMMANDS: dict[str, str] = {
     "import": "fewshot_tui.cli.importing:import_files",
     "export": "fewshot_tui.cli.exporting:export",
     "predict": "fewshot_tui.cli.predict:predict",
+    "eval": "fewshot_tui.cli.evaluate:evaluate",
+    "check": "fewshot_tui.cli.check:check",
     "serve": "fewshot_tui.cli.serve:serve",
 }
 

@@ -8,6 +8,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from engine.project.project import Row
+from fewshot_tui.screens.evaluate.watcher import Watcher
 from fewshot_tui.screens.tabs import TABS
 from fewshot_tui.state import State
 from fewshot_tui.widgets.key_bar import KeyBar
@@ -47,6 +48,7 @@ class MainScreen(Screen[None]):
         yield TopBar()
         yield self._tabs["build"]
         yield KeyBar()
+        yield Watcher(self.state)
 
     def on_mount(self) -> None:
         self._tabs["build"].enter()

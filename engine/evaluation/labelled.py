@@ -1,0 +1,81 @@
+"""Evaluation on labelled rows that the fit has not seen: the saved tests, or a file."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from engine.classifier.predictor import Predictor
+from engine.errors import InputError
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.metrics import Outcomes
+from engine.formats.options import AUTOMATIC, Options
+from engine.models.cache import encode_cached
+from engine.progress import SILENT, Progress
+from engine.project.limits import quoted
+from engine.project.project import Project, Row
+from engine.text import fold
+
+CHUNK_ROWS = 2048
+"""Bounds the score matrix, which has a column for each intent."""
+FEW_ROWS = 30
+
+
+def judge(predictor: Predictor, rows: Sequence[Row], progress: Progress = SILENT) -> Outcomes:
+    best: list[str | None] = []
+    scores: list[float] = []
+    for start in range(0, len(rows), CHUNK_ROWS):
+        progress.step("Scoring", start, len(rows))
+        texts, labels = zip(*rows[start : start + CHUNK_ROWS], strict=True)
+        reading = predictor.read(
+            texts, partial(encode_cached, predictor.model, progress=progress.part(start, len(rows)))
+        )
+        chunk = Outcomes.from_scores(labels, predictor.intents, predictor.score(reading))
+        best += chunk.best
+        scores += chunk.top.tolist()
+    return Outcomes([row.label for row in rows], best, scores)
+
+
+def evaluate_tests(project: Project, predictor: Predictor, progress: Progress = SILENT) -> Evaluation:
+    outcomes = judge(predictor, project.tests, progress)
+    return Evaluation("tests", [row.text for row in project.tests], outcomes, tuple(_doubts(project, project.tests)))
+
+
+def evaluate_file(
+    project: Project, predictor: Predictor, path: Path, progress: Progress = SILENT, options: Options = AUTOMATIC
+) -> Evaluation:
+    """A label names an intent whatever its letter case. Rows of an intent that the project lacks count as mistakes."""
+    from engine.formats.reading import read_rows
+
+    names = {fold(intent.name): intent.name for intent in project.intents}
+    rows = [
+        Row(text, None if label is None else names.get(fold(label), label)) for text, label in read_rows(path, options)
+    ]
+    labelled = [label for _, label in rows if label is not None]
+    strangers = [label for label in labelled if fold(label) not in names]
+    if strangers and len(strangers) == len(labelled):
+        raise InputError(
+            f"{path}: none of its labels, such as {quoted(strangers[0])}, is an intent of this project; "
+            "check the file and its label column"
+        )
+    notes = list(_doubts(project, rows))
+    if strangers:
+        notes.insert(
+            0,
+            f"Labels that are not intents here, such as {quoted(strangers[0])}, make mistakes of {len(strangers):,} "
+            f"of the {len(rows):,} rows. If those are out of domain, label them out_of_scope.",
+        )
+    return Evaluation("file", [row.text for row in rows], judge(predictor, rows, progress), tuple(notes))
+
+
+def _doubts(project: Project, rows: Sequence[Row]) -> Iterator[str]:
+    if not rows:
+        return
+    examples = {fold(row.text) for row in project.rows()}
+    if seen := sum(fold(row.text) in examples for row in rows):
+        yield f"The examples include {seen:,} of these {len(rows):,} texts, which flatters the figures."
+    if all(row.label is not None for row in rows):
+        yield "FAR and EER need out-of-domain rows, and there are none."
+    if all(row.label is None for row in rows):
+        yield "Every row is out of domain, so only FAR can be measured."
+    if len(rows) < FEW_ROWS:
+        yield f"With fewer than {FEW_ROWS} rows, each one moves the figures a lot."

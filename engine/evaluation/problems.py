@@ -1,0 +1,86 @@
+"""Everything that is wrong with a project's examples, ranked."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+from engine.evaluation.folds import wording
+from engine.evaluation.problem import Fix, Kind, Problem, named
+from engine.evaluation.strays import MISLABEL_LEAD, Stray, find_strays, mislabel, overlaps
+from engine.evaluation.unread import can_read, overlong, unreadable
+from engine.models.model import Model
+from engine.progress import SILENT, Progress
+from engine.project import edits
+from engine.project.limits import quoted
+from engine.project.project import Intent, Project, Row
+from engine.text import fold
+
+LEAST_EXAMPLES = 3
+
+
+def find_problems(project: Project, model: Model, progress: Progress = SILENT) -> list[Problem]:
+    """In the order of `Kind`, and within a kind the clearest case first."""
+    rows = list(project.rows())
+    foreign = [row for row in rows if not can_read(model, row.text)]
+    known = list(dict.fromkeys(row for row in rows if can_read(model, row.text)))
+    strays = find_strays(project, known, model, progress)
+    conflicts = list(_conflicts(rows, strays))
+    disputed = {fold(problem.row.text) for problem in conflicts}
+    strays = [stray for stray in strays if fold(stray.text) not in disputed]
+    return [
+        *unreadable(foreign, len(rows), model),
+        *conflicts,
+        *(mislabel(stray) for stray in strays if stray.lead > MISLABEL_LEAD),
+        *overlaps(known, strays),
+        *(_too_few(i) for i in sorted(project.intents, key=lambda i: len(i.examples)) if _is_thin(i)),
+        *_duplicates(rows),
+        *overlong(known, model),
+    ]
+
+
+def _conflicts(rows: Sequence[Row], strays: Sequence[Stray]) -> Iterator[Problem]:
+    """The text stays where it fits best. Marking it out of domain is a deliberate act, and so wins."""
+    copies = defaultdict(list)
+    for row in rows:
+        copies[fold(row.text)].append(row)
+    leads: dict[tuple[str, str | None], float] = {(stray.text, stray.label): stray.lead for stray in strays}
+    for same in copies.values():
+        if len(same) > 1 and len({row.label for row in same}) > 1:
+            yield _conflict(sorted(same, key=lambda row: (row.label is not None, leads.get(row, 0.0))))
+
+
+def _conflict(rows: list[Row]) -> Problem:
+    kept = rows[0]
+    labels = list(dict.fromkeys(row.label for row in rows))
+    message = f"{quoted(kept.text)} is under both {' and '.join(map(named, labels))}."
+    description = f"keep {quoted(kept.text)} under {named(kept.label)} alone"
+    blamed = next(row for row in reversed(rows) if row.label != kept.label)
+    others = tuple(label for label in labels if label != blamed.label)
+    return Problem(Kind.CONFLICT, blamed, message, Fix(description, lambda p, _: edits.teach(p, *kept)), others)
+
+
+def _duplicates(rows: Sequence[Row]) -> Iterator[Problem]:
+    copies = defaultdict(list)
+    for row in rows:
+        copies[wording(row.text), row.label].append(row)
+    return (_duplicate(same) for same in sorted(copies.values(), key=len, reverse=True) if len(same) > 1)
+
+
+def _duplicate(rows: list[Row]) -> Problem:
+    text = quoted(rows[0].text)
+    fix = Fix(f"keep one copy of {text}", lambda project, _: reduce(edits.delete_example, rows[1:], project))
+    return Problem(Kind.DUPLICATE, rows[-1], f"{text} is under {named(rows[0].label)} {len(rows):,} times.", fix)
+
+
+def _is_thin(intent: Intent) -> bool:
+    return len(intent.examples) < LEAST_EXAMPLES
+
+
+def _too_few(intent: Intent) -> Problem:
+    has = ("no examples", "only one example", "only two examples")[len(intent.examples)]
+    fix = Fix(
+        f"add an example to {intent.name}",
+        lambda project, text: edits.add_examples(project, intent.name, [text]),
+        f"Type something that a user might say to mean {intent.name}.",
+    )
+    return Problem(Kind.FEW, Row("", intent.name), f"{intent.name} has {has}; give it at least three.", fix)

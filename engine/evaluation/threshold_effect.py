@@ -1,0 +1,33 @@
+"""What a threshold would do, quickly enough to be measured after every edit."""
+
+from dataclasses import dataclass
+
+from engine.classifier.predictor import Predictor
+from engine.evaluation.crossval import generic_cases, held_out_cases
+from engine.evaluation.folds import example_folds
+from engine.evaluation.metrics import Outcomes
+from engine.progress import SILENT, Progress
+from engine.project.project import Project
+
+ENOUGH_EXAMPLES = 150
+
+
+@dataclass(frozen=True)
+class ThresholdEffect:
+    outcomes: Outcomes
+
+    @classmethod
+    def of(cls, project: Project, predictor: Predictor, progress: Progress = SILENT) -> "ThresholdEffect":
+        own = held_out_cases(project, predictor.model, example_folds, progress, ENOUGH_EXAMPLES)
+        cases = [*(case for case in own if case.label is not None), *generic_cases(predictor, progress)]
+        _, labels, best, scores = zip(*cases, strict=True)
+        return cls(Outcomes(labels, best, scores))
+
+    def kept(self, threshold: float) -> float | None:
+        """The share of held-out examples that are accepted; None when no example can be held out."""
+        rejected = self.outcomes.frr(threshold)
+        return None if rejected is None else 1 - rejected
+
+    def rejected(self, threshold: float) -> float:
+        """The share of generic sentences that are rejected."""
+        return 1 - (self.outcomes.far(threshold) or 0.0)

@@ -1,0 +1,35 @@
+"""`fewshot check`."""
+
+from typing import Annotated
+
+import typer
+
+from engine.evaluation.problem import Kind
+from fewshot_tui.cli.console import JsonOption, ProjectArgument, progress_bar, say, show, show_json
+
+
+def check(
+    project: ProjectArgument,
+    ignore: Annotated[list[Kind] | None, typer.Option(help="Leave out this kind of problem. Can be repeated.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the problems in a project's examples, the most harmful first. Exit 1 if there are any."""
+    from engine.evaluation.problems import find_problems
+    from engine.models.lookup import find_model
+    from engine.project.file import read_project
+
+    loaded = read_project(project)
+    with progress_bar() as progress:
+        found = find_problems(loaded, find_model(loaded.model, project.parent), progress)
+    problems = [problem for problem in found if problem.kind not in (ignore or ())]
+    if as_json:
+        show_json({"problems": [problem.to_dict() for problem in problems]})
+    else:
+        for problem in problems:
+            show(f"{problem.kind.value:<11}{problem.message}")
+            show(f"{'':<11}Fix: {problem.fix.description}.")
+        if not problems:
+            show("No problems found.")
+    if problems:
+        say(f"{project}: {len(problems):,} to fix. In fewshot-tui, each takes one key on the Evaluate tab.")
+        raise typer.Exit(1)

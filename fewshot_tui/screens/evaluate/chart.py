@@ -1,0 +1,94 @@
+"""The scores of in-domain and out-of-domain text, the two error curves, and the threshold across them."""
+
+import numpy as np
+from textual import events
+from textual.content import Content
+
+from engine.evaluation.metrics import Floats, Outcomes, share_below
+from fewshot_tui.screens.evaluate import plots
+from fewshot_tui.screens.evaluate.plots import BLANK, Grid
+from fewshot_tui.widgets.panel import View
+
+INSIDE, OUTSIDE, WRONG, LINE = "$primary", "$accent", "$error", "$warning"
+SMALLEST = 8, 7
+
+
+class Chart(View):
+    """A click or a drag moves the threshold."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Chart { margin: 0 1; text-wrap: nowrap; }"
+    outcomes: Outcomes | None = None
+
+    def render(self) -> Content:
+        (width, height), outcomes, threshold = self.size, self.outcomes, self.state.threshold
+        if outcomes is None or threshold is None or width < SMALLEST[0] or height < SMALLEST[1]:
+            return Content()
+        at = plots.column_of(threshold, width)
+        bars = max(1, (height - 4) // 4)
+        inside, outside = outcomes.in_scores, outcomes.out_scores
+        grid = [
+            _caption(width, ("In domain", INSIDE), f"{np.sum(inside < threshold):,} of {len(inside):,} rejected"),
+            *plots.histogram(inside, width, bars, [WRONG] * at + [INSIDE] * (width - at)),
+            _caption(
+                width, ("Out of domain", OUTSIDE), f"{np.sum(outside >= threshold):,} of {len(outside):,} accepted"
+            ),
+            *plots.histogram(outside, width, bars, [OUTSIDE] * at + [WRONG] * (width - at)),
+            *_error_curves(inside, outside, width, height - 2 * bars - 3),
+        ]
+        for row in grid:
+            if row[at][1] not in _CAPTION_STYLES:
+                row[at] = "┃", LINE
+        return plots.to_content([*grid, _axis(width, threshold, outcomes.eer_threshold)])
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.capture_mouse()
+        self._drag(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._drag(event)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _drag(self, event: events.MouseEvent) -> None:
+        if self.outcomes is not None:
+            self.state.set_threshold(round((event.x + 0.5) / self.size.width, 2))
+
+
+_CAPTION_STYLES = {f"bold {INSIDE}", f"bold {OUTSIDE}", "$muted"}
+
+
+def _caption(width: int, title: tuple[str, str], count: str) -> list[plots.Cell]:
+    row = [BLANK] * width
+    if len(title[0]) + len(count) >= width:
+        count = count.split(" of ")[0] + " " + count.split()[-1]
+    plots.write(row, width, count, "$muted")
+    plots.write(row, 0, title[0], f"bold {title[1]}")
+    return row
+
+
+def _error_curves(inside: Floats, outside: Floats, width: int, height: int) -> Grid:
+    thresholds = (np.arange(2 * width) + 0.5) / (2 * width)
+    lines = [(1 - share_below(outside, thresholds), OUTSIDE)] if len(outside) else []
+    lines += [(share_below(inside, thresholds), INSIDE)] if len(inside) else []
+    legend = [BLANK] * width
+    plots.write(legend, 0, "FAR falls", f"bold {OUTSIDE}")
+    plots.write(legend, width, "FRR rises", f"bold {INSIDE}")
+    return [legend, *plots.curves(lines, width, height - 1)]
+
+
+def _axis(width: int, threshold: float, equal_error: float | None) -> list[plots.Cell]:
+    row = [("─", "$faint")] * width
+    plots.write(row, 0, "0 ", "$muted")
+    plots.write(row, width, " 1", "$muted")
+    at = plots.column_of(threshold, width)
+    meet = None if equal_error is None else plots.column_of(equal_error, width)
+    # The number goes on the side where it does not hide the equal-error mark.
+    left = at + 7 > width or (meet is not None and meet > at >= 6)
+    if meet is not None:
+        row[meet] = "◆", "$foreground"
+    plots.write(row, at - 6 if left else at + 1, f" {threshold:.2f} ", f"bold {LINE}")
+    row[at] = "◆" if meet == at else "┸", LINE
+    return row

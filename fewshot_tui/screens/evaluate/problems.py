@@ -1,0 +1,55 @@
+"""The list of problems, each of which one key fixes."""
+
+from collections.abc import Sequence
+
+from textual.binding import Binding
+from textual.content import Content
+
+from engine.evaluation.problem import Kind, Problem
+from fewshot_tui.screens.dialogs.ask import AskText
+from fewshot_tui.screens.evaluate.listing import Listing
+from fewshot_tui.screens.evaluate.results import VISIT
+from fewshot_tui.widgets.text import cell, plain
+
+_GRAVE = Kind.UNREADABLE, Kind.CONFLICT, Kind.MISLABEL
+
+
+class ProblemList(Listing[Problem]):
+    TITLE = "Problems"
+    BINDINGS = [Binding("f", "fix", "fix", tooltip="Fix the problem"), VISIT]
+
+    def entries(self) -> tuple[Sequence[Problem], str]:
+        problems = self.watcher.problems
+        return problems or (), "Not checked yet." if problems is None else "No problems found in the examples."
+
+    def badge(self) -> Content:
+        return plain(f"{len(self.rows.items):,}", "$warning" if self.rows.items else "$muted")
+
+    def draw(self, item: Problem, width: int) -> Content:
+        return cell(item.kind.value, 11, "$error" if item.kind in _GRAVE else "$warning") + plain(item.message)
+
+    def describe(self, item: Problem) -> Content:
+        fix = Content.assemble(("f ", "bold $primary"), plain(f"{item.fix.description}.", "$foreground"))
+        return fix + plain(f" {item.message}" if len(item.message) > self.size.width - 14 else "")
+
+    async def visit(self, item: Problem) -> None:
+        await self.main.show_example(item.row)
+
+    def action_fix(self) -> None:
+        if (problem := self.selected()) is None:
+            return
+        fix, state = problem.fix, self.state
+
+        def apply(answer: str | None) -> None:
+            if answer is not None:
+                state.edit(fix.description, lambda project: fix.edit(project, answer), applied)
+
+        def applied() -> None:
+            self.watcher.list_problems([other for other in self.watcher.problems or () if other is not problem])
+            self.app.notify(f"{fix.description[0].upper()}{fix.description[1:]}: done. Ctrl+Z undoes it.", timeout=3)
+
+        if fix.question:
+            dialog = AskText("Fix the problem", fix.question, fix.draft, lambda text: fix.edit(state.project, text))
+            self.app.push_screen(dialog, apply)
+        else:
+            apply("")

@@ -1,0 +1,231 @@
+"""Chooses what to measure on, keeps the measurement fresh, and sets the threshold from it."""
+
+from functools import partial
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from engine.errors import InputError
+from engine.evaluation.crossval import cross_validate
+from engine.evaluation.evaluation import Evaluation, Source
+from engine.evaluation.labelled import evaluate_file
+from engine.evaluation.metrics import Outcomes
+from fewshot_tui.figures import percent
+from fewshot_tui.job import Job
+from fewshot_tui.screens.dialogs.ask import AskText
+from fewshot_tui.screens.dialogs.pick_file import PickFile
+from fewshot_tui.screens.evaluate.chart import Chart
+from fewshot_tui.screens.evaluate.choices import Choices
+from fewshot_tui.screens.evaluate.figures import Figures
+from fewshot_tui.screens.evaluate.findings import LISTS, Findings
+from fewshot_tui.screens.evaluate.watcher import Watcher, is_fitted
+from fewshot_tui.state import Change
+from fewshot_tui.widgets.panel import Panel, Tab
+from fewshot_tui.widgets.text import counted, plain
+
+SOURCES: tuple[Source, ...] = ("estimate", "tests", "file")
+
+
+class EvaluateTab(Tab):
+    HELP = (
+        "Evaluate measures the classifier on your saved tests, on a labelled file, or, with neither, by an estimate: "
+        "each example is tested on a classifier built without it, and left-out intents and generic sentences play "
+        "the part of out-of-domain text.\n\n"
+        "Accuracy is the share of in-domain text whose top intent is right, and CER (class error rate) is the rest. "
+        "F1 joins an intent's precision and recall; macro F1 is its mean over the intents. FRR (false rejection rate) "
+        "is the share of in-domain text that is rejected, FAR (false acceptance rate) the share of out-of-domain text "
+        "that is accepted. Raising the threshold trades FAR for FRR. EER (equal error rate) is their value where "
+        "they meet, marked ◆, and combined CER is the share of in-domain text that is wrong or rejected there."
+    )
+    PANELS = LISTS
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    EvaluateTab > #notes { height: auto; max-height: 3; padding: 0 1; color: $warning; }
+    EvaluateTab > Horizontal { height: 3fr; min-height: 12; max-height: 24; }
+    EvaluateTab > Findings { height: 2fr; }
+    EvaluateTab #figures { width: 61; }
+    .-narrow EvaluateTab #figures { width: 45; }
+    .-short EvaluateTab > Horizontal { height: 12; }
+    .-short EvaluateTab > #notes { max-height: 2; }
+    .-short Listing > Static { height: 2; border-top: none; background: $surface; }
+    """
+    BINDINGS = [
+        Binding("tab", "turn(1)", "next list", tooltip="Show the next list"),
+        Binding("shift+tab", "turn(-1)", show=False),
+        Binding("right", "screen.nudge(0.01)", "threshold", key_display="←→", priority=True),
+        Binding("left", "screen.nudge(-0.01)", show=False, priority=True),
+        Binding("e", "equal_error", "equal error", tooltip="Set the threshold to the equal-error point"),
+        Binding("a", "accept_rate", "FAR…", tooltip="Set the threshold to a chosen false-accept rate"),
+        Binding("s", "next_source", "source", tooltip="Switch between the estimate, the saved tests and the file"),
+        Binding("o", "open", "file…", tooltip="Measure on a labelled file"),
+        *(
+            Binding(str(at + 1), f"list({at})", show=False, tooltip=f"Show the list: {kind.TITLE}")
+            for at, kind in enumerate(LISTS)
+        ),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.source: Source = "estimate"
+        self._file: Path | None = None
+        self._measured: Evaluation | None = None
+        """The last result of the job. The watcher measures the saved tests."""
+        self._status = ""
+        self._job = Job(self, self._report)
+        self._sources = Choices(self._clicked)
+        self._notes = Static(id="notes")
+        self._figures, self._chart, self._findings = Figures(), Chart(), Findings()
+
+    def compose(self) -> ComposeResult:
+        self.source = "tests" if self.state.project.tests else "estimate"
+        yield self._sources
+        yield self._notes
+        with Horizontal():
+            yield Panel(self._figures, title="How good is it?", id="figures")
+            yield Panel(self._chart, title="Where should the threshold be?")
+        yield self._findings
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        if self.state.predictor is None:
+            return None
+        return self.screen.query_one(Watcher).tests if self.source == "tests" else self._measured
+
+    def state_changed(self, change: Change) -> None:
+        if Change.SCORES in change:
+            self._measure()
+        self._draw()
+
+    def _measure(self) -> None:
+        project, predictor = self.state.fitted, self.state.predictor
+        self._job.cancel()
+        self._status = ""
+        if project is None or predictor is None:
+            return
+        if self.source == "estimate":
+            self._job.start(partial(cross_validate, project, predictor), self._arrived, self._failed)
+        elif self.source == "file" and self._file:
+            self._job.start(partial(evaluate_file, project, predictor, self._file), self._arrived, self._failed)
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        self._status = f"{stage} {done / max(1, total):.0%}"
+        self._draw_sources()
+
+    def _arrived(self, evaluation: Evaluation) -> None:
+        self._measured, self._status = evaluation, ""
+        self._draw()
+
+    def _failed(self, message: str) -> None:
+        self._measured, self._status = None, message
+        self._draw()
+
+    def _draw(self) -> None:
+        evaluation = self.evaluation
+        outcomes = evaluation.outcomes if evaluation and len(evaluation.outcomes.top) else None
+        self._figures.outcomes = self._chart.outcomes = outcomes
+        self._figures.message = self._why_empty()
+        self._figures.refresh()
+        self._chart.refresh()
+        notes = plain(" ".join(evaluation.notes) if evaluation and outcomes else "")
+        if self._notes.content != notes or not notes:
+            self._notes.display = bool(notes)
+            self._notes.update(notes, layout=bool(notes))
+        self._findings.update(evaluation)
+        self._draw_sources()
+
+    def _why_empty(self) -> str:
+        evaluation = self.evaluation
+        if self.state.fit_error:
+            return self.state.fit_error
+        if evaluation is None:
+            return "Measuring…" if self._job.running or not self._status else self._status
+        if self.source == "tests":
+            return "There are no saved tests. Add some in the Tests list, or press s for the estimate."
+        return " ".join(evaluation.notes)
+
+    def _draw_sources(self) -> None:
+        tests = len(self.state.project.tests)
+        names = "Estimate", "Saved tests", self._file.name[:24] if self._file else "File…"
+        rows = len(self._measured.texts) if self._measured else 0
+        remark = {
+            "estimate": "An estimate from your own examples; out-of-domain text is simulated",
+            "tests": f"Real figures, on {counted(tests, 'saved test')}",
+            "file": f"Real figures, on {counted(rows, 'row')}" if rows else "",
+        }[self.source]
+        if self.source == "estimate" and self.size.width < 100:
+            remark = "Only an estimate: off-topic text is simulated"
+        busy = self._job.running or (not self.state.fit_error and not is_fitted(self.state))
+        shown = plain(self._status or "Measuring…", "$primary") if busy else plain(remark, "$muted")
+        self._sources.show([plain(name) for name in names], SOURCES.index(self.source), shown)
+
+    def on_resize(self) -> None:
+        self._draw_sources()
+
+    def _use(self, source: Source) -> None:
+        self.source, self._measured = source, None
+        self._measure()
+        self._draw()
+
+    def _clicked(self, position: int) -> None:
+        if SOURCES[position] == "file" and (self._file is None or self.source == "file"):
+            self.action_open()
+        else:
+            self._use(SOURCES[position])
+
+    def action_next_source(self) -> None:
+        self._use(SOURCES[(SOURCES.index(self.source) + 1) % (3 if self._file else 2)])
+
+    def action_open(self) -> None:
+        def picked(path: Path | None) -> None:
+            if path:
+                self._file = path
+                self._use("file")
+
+        prompt = "Any file that can be imported. Off-topic rows have the label out_of_scope, or null in JSON."
+        self.app.push_screen(PickFile("Measure on a labelled file", self.state.path.parent, prompt), picked)
+
+    def action_list(self, position: int) -> None:
+        self._findings.choose(position)
+
+    def action_turn(self, step: int) -> None:
+        self._findings.choose(self._findings.position + step)
+
+    def _with_out_of_domain(self) -> Outcomes | None:
+        """A threshold must not be set from figures that an edit has overtaken."""
+        evaluation = self.evaluation
+        if self._job.running or not is_fitted(self.state) or evaluation is None:
+            self.app.notify("There are no figures to set the threshold from yet.")
+        elif evaluation.outcomes.equal_error is None:
+            self.app.notify("That needs both in-domain and out-of-domain rows. Press s for another source.")
+        else:
+            return evaluation.outcomes
+        return None
+
+    def action_equal_error(self) -> None:
+        if outcomes := self._with_out_of_domain():
+            self.state.set_threshold(outcomes.eer_threshold)
+
+    def action_accept_rate(self) -> None:
+        if not (outcomes := self._with_out_of_domain()):
+            return
+
+        def typed(text: str | None) -> None:
+            if text is not None:
+                self.state.set_threshold(outcomes.threshold_for_far(_share(text)))
+
+        now = percent(outcomes.far(self.state.threshold or 0.0))
+        prompt = f"At most what percentage of out-of-domain text may be accepted? It is {now} now."
+        self.app.push_screen(AskText("Set the false-accept rate", prompt, "5", _share), typed)
+
+
+def _share(typed: str) -> float:
+    try:
+        share = float(typed.strip().removesuffix("%").replace(",", ".")) / 100
+    except ValueError:
+        share = -1
+    if not 0 <= share <= 1:
+        raise InputError("Type a percentage from 0 to 100, such as 5")
+    return share

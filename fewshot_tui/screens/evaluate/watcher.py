@@ -1,0 +1,100 @@
+"""Looks for problems and runs the saved tests after every edit, whichever tab is open."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.widget import Widget
+
+from engine.progress import Progress
+from engine.project.project import Project
+from fewshot_tui.job import Job
+from fewshot_tui.state import Change, Problems, State
+from fewshot_tui.widgets.text import counted, quoted
+
+if TYPE_CHECKING:
+    from engine.classifier.predictor import Predictor
+    from engine.evaluation.evaluation import Evaluation
+    from engine.evaluation.problem import Problem
+
+NAMED_IN_NOTICE = 3
+
+
+def is_fitted(state: State) -> bool:
+    """Whether the predictor knows of the last edit."""
+    project, fitted = state.project, state.fitted
+    return fitted is not None and replace(fitted, tests=project.tests, threshold=project.threshold) == project
+
+
+class Watcher(Widget):
+    """Publishes `Change.STATUS` whenever one of its results is new."""
+
+    DEFAULT_CSS = "Watcher { display: none; }"
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.problems: list[Problem] | None = None
+        self.tests: Evaluation | None = None
+        self.moved: frozenset[str] = frozenset()
+        """The texts of the tests that the last edit broke or mended."""
+        self._state = state
+        self._check, self._test = Job(self), Job(self)
+        self._passed: dict[str, bool] = {}
+        self._judged: tuple[Evaluation, float] | None = None
+
+    def on_mount(self) -> None:
+        self._state.changed.subscribe(self, self._follow)
+        self._follow(Change.SCORES)
+
+    def _follow(self, change: Change) -> None:
+        state = self._state
+        if change & (Change.PROJECT | Change.SCORES):
+            if state.predictor and is_fitted(state):
+                self._start(state.project, state.predictor, refitted=Change.SCORES in change)
+                return
+            self._check.cancel()
+            self._test.cancel()
+            self._judged = None
+            if state.fit_error and Change.SCORES in change:
+                self.tests = None
+                self.list_problems(None)
+        elif self._judged and state.saved and not self._test.running:
+            self._compare(self._judged[0])
+
+    def _start(self, project: Project, predictor: "Predictor", *, refitted: bool) -> None:
+        def test(progress: Progress) -> "Evaluation":
+            from engine.evaluation.labelled import evaluate_tests
+
+            return evaluate_tests(project, predictor, progress)
+
+        def check(progress: Progress) -> "list[Problem]":
+            from engine.evaluation.problems import find_problems
+
+            return find_problems(project, predictor.model, progress)
+
+        self._test.start(test, self._compare)
+        if refitted or self._judged is None:
+            self._check.start(check, self.list_problems)
+
+    def list_problems(self, problems: "list[Problem] | None") -> None:
+        self.problems = problems
+        intents = frozenset(name for problem in problems or () for name in problem.intents)
+        self._state.set_problems(Problems(len(problems or ()), intents))
+
+    def _compare(self, tests: "Evaluation") -> None:
+        """Tests are known by their text, so that renaming an intent moves none. A new test has not moved either."""
+        threshold = self._state.threshold
+        if threshold is None or self._judged == (tests, threshold):
+            return
+        before, self._passed = self._passed, {case.text: case.right(threshold) for case in tests.cases}
+        moved = [text for text, passes in self._passed.items() if before.get(text, passes) != passes]
+        self.tests, self.moved, self._judged = tests, frozenset(moved), (tests, threshold)
+        if broke := [text for text in moved if not self._passed[text]]:
+            self.app.notify(_some(broke), title=f"✘ {counted(len(broke), 'test')} broke", severity="warning")
+        if mended := [text for text in moved if self._passed[text]]:
+            self.app.notify(_some(mended), title=f"✔ {counted(len(mended), 'test')} mended")
+        self._state.changed.publish(Change.STATUS)
+
+
+def _some(texts: list[str]) -> str:
+    more = len(texts) - NAMED_IN_NOTICE
+    return ", ".join(map(quoted, texts[:NAMED_IN_NOTICE])) + (f" and {more:,} more" if more > 0 else "")
