@@ -1,0 +1,1 @@
+"""What a corpus of unlabelled lines can teach: an adaptation, lines worth a label, and intents that are missing."""
