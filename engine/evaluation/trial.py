@@ -26,8 +26,8 @@ def try_model(project: Project, model: Model, progress: Progress = SILENT) -> Tr
     texts = [row.text for row in project.rows()]
     if not texts:
         return Trial(None, None, None)
-    outcomes = cross_validate(project, model, progress).outcomes
     predictor = fit(project, model, progress)
+    outcomes = cross_validate(project, predictor, progress).outcomes
     sample = list(islice(cycle(texts[:: max(1, len(texts) // TIMED_TEXTS)]), TIMED_TEXTS))
     predictor.predict(sample[0])  # The fit may have found every vector in the cache, and left the network unloaded.
     progress.step("Timing", 0, 1)

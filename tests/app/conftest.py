@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
@@ -98,7 +99,7 @@ class Driver:
 
     async def command(self, title):
         """Run the palette's command whose title contains the text."""
-        commands = [*general_commands(FewshotApp), *(command for name in TABS for command in tab_commands(name))]
+        commands = chain(general_commands(FewshotApp), chain.from_iterable(map(tab_commands, TABS)))
         command = next(command for command in commands if title in command.title)
         self.app.call_later(run_command, self.app.screen, command)
         await self.settle()
@@ -112,12 +113,13 @@ class Driver:
 def drive(tmp_path, tiny_model, base_project, snapshot, monkeypatch):
     """`async with drive(project) as ui`. A project that names the default model gets the tiny one.
 
-    `path` opens that file as it is; `start=True` opens no project. No test may end with an unexpected failure shown.
+    `path` opens that file as it is; `start=True` opens no project; `toasts=True` draws notifications too.
+    No test may end with an unexpected failure shown.
     """
     monkeypatch.delenv("NO_COLOR", raising=False)
 
     @asynccontextmanager
-    async def driving(project=None, size=(120, 36), *, path=None, start=False):
+    async def driving(project=None, size=(120, 36), *, path=None, start=False, toasts=False):
         project = base_project if project is None else project
         if project.model == DEFAULT_MODEL:
             project = replace(project, model=str(tiny_model))
@@ -130,7 +132,7 @@ def drive(tmp_path, tiny_model, base_project, snapshot, monkeypatch):
             if isinstance(message, Notify):
                 notifications.append(message.notification.message)
 
-        async with FewshotApp(store).run_test(size=size, message_hook=record) as pilot:
+        async with FewshotApp(store).run_test(size=size, notifications=toasts, message_hook=record) as pilot:
             ui = Driver(pilot, snapshot, notifications)
             await ui.settle()
             yield ui

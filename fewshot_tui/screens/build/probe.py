@@ -50,7 +50,10 @@ class WordMarks(Highlighter):
 
 
 class ProbeField(Field):
-    BINDINGS = [Binding("enter", "submit", "keep")]
+    BINDINGS = [
+        Binding("enter", "submit", "keep"),
+        Binding("pageup", "screen.nudge(0.01)", "threshold", key_display="pgup/pgdn"),
+    ]
 
     async def action_submit(self) -> None:
         """The verdict stays in view, and the next letter starts a new probe."""
@@ -84,7 +87,6 @@ def _draw_neighbour(neighbour: "Neighbour", width: int) -> Content:
 class ProbePanel(Panel):
     BINDINGS = [
         Binding("ctrl+g", "teach", "teach", tooltip="Teach the probe: as an example, a counter-example or a test"),
-        Binding("pageup", "screen.nudge(0.01)", "threshold", key_display="pgup/pgdn"),
         Binding("up", "recall(1)", show=False, tooltip="Bring back an earlier probe"),
         Binding("down", "recall(-1)", show=False),
         Binding("escape", "clear", show=False, tooltip="Clear the probe"),

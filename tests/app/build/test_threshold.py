@@ -1,7 +1,6 @@
 import re
 
 from engine.evaluation.threshold_effect import ThresholdEffect
-
 from engine.project.file import read_project
 
 

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+from fewshot_tui import themes
+from fewshot_tui.app import FewshotApp
+from fewshot_tui.commands import general_commands, tab_commands
+from fewshot_tui.screens.tabs import TABS
+
+
+async def test_the_palette_finds_a_command_and_runs_it_on_its_panel(drive):
+    async with drive() as ui:
+        await ui.press("ctrl+p")
+        await ui.type("rename the int")
+        await ui.press("enter")
+        assert "Rename balance" in ui.text
+
+
+async def test_the_help_explains_the_tab_and_lists_its_keys(drive):
+    async with drive() as ui:
+        await ui.press("f1")
+        assert "There is no training step" in ui.text and "Merge the intent into another" in ui.text
+        await ui.press("f1")
+        assert ui.app.focused.id == "probe"
+
+
+async def test_the_theme_is_switched_and_remembered(drive):
+    async with drive() as ui:
+        await ui.command("light and the dark")
+        assert not ui.app.current_theme.dark and themes.remembered() is themes.LIGHT
+
+
+async def test_tabs_are_built_when_first_shown_and_keep_their_focus(drive):
+    async with drive() as ui:
+        assert not ui.app.screen.query("EvaluateTab")
+        await ui.click_text("balance")
+        focused = ui.app.focused
+        await ui.click_text("Evaluate")
+        assert ui.app.screen.query_one("EvaluateTab").display and "Probe" not in ui.text
+        await ui.press("ctrl+t", "ctrl+t")
+        assert ui.app.focused is focused
+
+
+def test_the_manual_lists_every_key_of_build_and_of_the_app():
+    manual = (Path(__file__).parents[3] / "docs/keys.md").read_text()
+    missing = [c.title for c in (*general_commands(FewshotApp), *tab_commands("build")) if c.title not in manual]
+    assert not missing and all(tab.title in manual for tab in TABS.values())

@@ -1,0 +1,60 @@
+"""Seeded random use of the whole app. For a long walk: WALK_STEPS=5000 WALK_SEED=7 pytest THIS_FILE"""
+
+import os
+import random
+from dataclasses import replace
+
+from textual import events
+
+from engine.project.project import Row
+from fewshot_tui.screens.dialogs.pick_file import PickFile
+
+STEPS = int(os.environ.get("WALK_STEPS", 200))
+SEED = int(os.environ.get("WALK_SEED", 0))
+KEYS = [
+    *"abcdefghijklmnopqrstuvwxyz1[ ",
+    *["enter", "tab", "down", "escape"] * 6,
+    *["shift+tab", "up", "left", "right", "home", "end", "pageup", "pagedown", "delete", "backspace"],
+    *(f"ctrl+{letter}" for letter in "afgnoprstuyz"),
+    *(f"f{number}" for number in (1, 2, 2, 3, 3, 4, 4, 5, 6)),
+]
+PASTES = ["", " \u200b", "hello", "one\ntwo\n\nthree", "[red]x [\x1b[2J", "取消订单 👍", "x" * 3000, "logs.txt", "0.3"]
+SIZES = [(120, 36), (120, 36), (80, 24), (80, 24), (200, 60), (100, 30), (50, 14), (8, 4)]
+
+
+async def test_no_run_of_keys_pastes_clicks_and_resizes_breaks_the_app(
+    drive, base_project, tiny_model, tmp_path, monkeypatch
+):
+    # The walk can name files to write. It has no "/" to type, and is given no other way out of this folder.
+    monkeypatch.chdir(tmp_path)
+    matching = PickFile.matching
+
+    def matching_below(dialog, typed):
+        return [choice for choice in matching(dialog, typed) if choice.value.is_relative_to(tmp_path)]
+
+    monkeypatch.setattr(PickFile, "matching", matching_below)
+    monkeypatch.setattr("engine.models.lookup.BUNDLED", tiny_model.parent)
+    monkeypatch.setattr("fewshot_tui.screens.start.copy_demo", lambda afresh=False: tmp_path / "bot.toml")
+    (tmp_path / "logs.txt").write_text("".join(f"{row.text} {n}\n" for row in base_project.rows() for n in range(6)))
+    chance = random.Random(SEED)
+    project = replace(base_project, tests=(Row("hello there", "greet"), Row("pineapple", None)))
+    async with drive(project, toasts=True) as ui:
+        monkeypatch.setattr(ui.app, "action_quit", lambda: None)
+        for step in range(STEPS):
+            kind = chance.random()
+            if kind < 0.8:
+                ui.send(chance.choice(KEYS))
+            elif kind < 0.87:
+                ui.app.post_message(events.Paste(chance.choice(PASTES)))
+            elif kind < 0.97:
+                await ui.settle()
+                place = chance.randrange(ui.app.size.width), chance.randrange(ui.app.size.height)
+                await ui.click(offset=place, times=chance.choice((1, 2)))
+            else:
+                await ui.resize(*chance.choice(SIZES))
+            # Half of the steps come in a burst, on top of work that is still under way.
+            if chance.random() < 0.5:
+                await ui.settle()
+                assert ui.app.is_running and "\x1b" not in ui.text, f"step {step}"
+        await ui.settle()
+        assert ui.state.project == ui.saved
