@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from engine.adaptation.location import adaptation_file
 from engine.api import build
 from engine.errors import Cancelled, InputError
 from engine.progress import SILENT, Progress
@@ -50,4 +51,8 @@ class LivePredictor:
             self.problem = problem
 
     def _version(self) -> tuple[Project, object]:
-        return self._store.project, None
+        try:
+            adaptation = adaptation_file(self._store.path).stat()
+        except OSError:
+            return self._store.project, None
+        return self._store.project, (adaptation.st_ino, adaptation.st_mtime_ns, adaptation.st_size)

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from engine.errors import InputError
 from engine.project import file, limits
 from engine.project.file import read_project
-from engine.project.project import Intent, Project
+from engine.project.project import Intent, Project, Row
 from engine.project.store import ProjectStore
 
 TEXT = 'format = 1\n[intents."café"]\nexamples = ["crème brûlée, €5", "it’s Good day "]\n'
@@ -72,3 +74,18 @@ def test_a_project_past_the_limits_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(file, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="larger than"):
         read_project(path)
+
+
+def test_a_format_1_project_opens():
+    assert read_project(Path(__file__).parent / "fixtures" / "format-1.toml") == Project(
+        intents=(
+            Intent("end_meeting", ("wrap up the call", 'say "goodbye"'), "Close the running call"),
+            Intent("a.b", ("null", "1.10", "👍 \x1b")),
+            Intent("404"),
+        ),
+        out_of_domain=("what a lovely day",),
+        tests=(Row("let's hang up", "end_meeting"), Row("order a pizza", None)),
+        model="intents-en",
+        threshold=0.45,
+        scoring="prototype",
+    )

@@ -1,0 +1,32 @@
+"""Running `fewshot` as users do. A child's peak memory starts from its parent's, so callers stay small."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+FEWSHOT = [sys.executable, "-m", "fewshot_tui.cli"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def fewshot(*arguments: object) -> Cost:
+    start = time.perf_counter()
+    with subprocess.Popen([*FEWSHOT, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        raise SystemExit(f"fewshot {arguments[0]} failed")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def sentences(files: Iterable[Path]) -> Iterator[str]:
+    for path in sorted(files):
+        with path.open("rb") as lines:
+            yield from (" ".join(json.loads(line)["text"].split()) for line in lines)

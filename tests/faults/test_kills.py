@@ -1,0 +1,95 @@
+"""A killed process leaves the old state or the new. `FEWSHOT_KILLS=100 pytest tests/faults` is the long version."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from engine.project import edits
+from engine.project.file import read_project
+from engine.project.store import ProjectStore
+from fewshot_tui import Classifier
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked")
+
+KILLS = int(os.environ.get("FEWSHOT_KILLS", "0"))
+PROBES = ["cancel the purchase", "what is in my account", "good evening"]
+
+
+@pytest.fixture
+def folder(tmp_path, base_project, tiny_model):
+    folder = tmp_path / "bot"
+    folder.mkdir()
+    ProjectStore.create(folder / "bot.toml", replace(base_project, model=str(tiny_model)))
+    (folder / "more.csv").write_text("text,label\n" + "".join(f"parcel {n},track {n % 7}\n" for n in range(300)))
+    lines = (f"{start} {row.text} {end}" for row in base_project.rows() for start in "abcd" for end in ("now", "ok"))
+    (folder / "logs.txt").write_text("\n".join(lines))
+    return folder
+
+
+def kill_many(folder, kills, *arguments):
+    script = Path(__file__).with_name("killing.py")
+    subprocess.run([sys.executable, script, folder, str(kills), *arguments], check=True, capture_output=True)
+    return Path(f"{folder}-whole"), [Path(f"{folder}-{number}") for number in range(kills)]
+
+
+def state(path):
+    if not path.exists():
+        return None
+    return path.read_text(), tuple(round(one.score, 4) for one in Classifier.load(path).predict_many(PROBES))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "kills"),
+    [
+        ("bot.toml", ["save", "bot.toml", "good evening", "greet"], 12),
+        ("bot.toml", ["import", "more.csv", "--into", "bot.toml"], 6),
+        ("new.toml", ["import", "more.csv", "--into", "new.toml", "--model", "TINY"], 3),
+    ],
+    ids=["save", "import", "first import"],
+)
+def test_a_kill_leaves_the_old_project_or_the_new(folder, tiny_model, name, arguments, kills):
+    arguments = [str(tiny_model) if argument == "TINY" else argument for argument in arguments]
+    whole, killed = kill_many(folder, KILLS or kills, *arguments)
+    old, new = state(folder / name), state(whole / name)
+    assert old != new
+    assert {state(copy / name) for copy in killed} == {old, new}
+
+
+def test_the_next_save_clears_what_a_killed_one_left(folder):
+    _, [copy] = kill_many(folder, 1, "save", "bot.toml", "good evening", "greet")
+    assert list(copy.glob(".*"))
+    ProjectStore.open(copy / "bot.toml").apply("add", lambda project: edits.add_intent(project, "bye"))
+    assert not list(copy.glob(".*"))
+
+
+WRITER = """
+import sys
+from pathlib import Path
+from engine.project import edits
+from engine.project.store import ProjectStore
+
+store = ProjectStore.open(Path(sys.argv[1]))
+print("ready", flush=True)
+input()
+for number in range(60):
+    store.apply("add", lambda project: edits.add_examples(project, "greet", [f"{sys.argv[2]} {number}"]))
+    if number % 3 == 0:
+        store.undo()
+"""
+
+
+def test_two_processes_that_edit_and_undo_lose_none_of_each_other_s_edits(folder):
+    path = folder / "bot.toml"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, path, name], bufsize=0, **pipes) for name in "ab"]
+    for writer in writers:
+        writer.stdout.readline()
+    for writer in writers:
+        writer.stdin.write(b"\n")
+    assert [writer.wait(120) for writer in writers] == [0, 0]
+    added = edits.examples_of(read_project(path), "greet")[3:]
+    assert sorted(added) == sorted(f"{name} {number}" for name in "ab" for number in range(60) if number % 3)
