@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
 
@@ -12,11 +11,12 @@ from fewshot_tui import themes
 from fewshot_tui.commands import Commands
 from fewshot_tui.screens.main import MainScreen
 from fewshot_tui.state import State
+from fewshot_tui.type_ahead import TypeAheadApp
 
 LONGEST_NOTIFICATION = 600
 
 
-class FewshotApp(App[None]):
+class FewshotApp(TypeAheadApp):
     TITLE = "fewshot-tui"
     CSS_PATH = ["app.tcss", "screens/build/build.tcss"]
     COMMANDS = {Commands}

@@ -34,13 +34,6 @@ class Field(Input):
         self.value = printable(text)
         self.cursor_position = len(self.value)
 
-    async def _on_key(self, event: events.Key) -> None:
-        # Textual runs a binding only after the key has bubbled up to the app, by when later letters have overtaken it.
-        for binding in self._bindings.key_to_bindings.get(event.key, ()):
-            if await self.run_action(binding.action):
-                event.stop()
-                event.prevent_default()
-
     def _on_paste(self, event: events.Paste) -> None:
         event.stop()
         event.prevent_default()

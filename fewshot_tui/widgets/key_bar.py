@@ -38,7 +38,7 @@ class KeyBar(Widget):
         for node, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled and binding.description:
                 (general if node is self.app else own).setdefault(binding.action, binding)
-        own = dict(sorted(own.items(), key=lambda item: item[1].key == "escape"))
+        own = dict(sorted(own.items(), key=lambda item: (item[1].key != "enter", item[1].key == "escape")))
         general = dict(sorted(general.items(), key=lambda item: (item[1].key != "f1", item[1].key)))
         labels = {
             binding.key: Content.assemble((key_name(binding), "bold $primary"), f" {binding.description}")

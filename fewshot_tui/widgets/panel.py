@@ -73,5 +73,5 @@ class Tab(View):
         """Take the focus, as the tab is shown."""
         for widget in self.query(Widget):
             if widget in self.screen.focus_chain:
-                widget.focus()
+                self.screen.set_focus(widget)
                 return

@@ -68,13 +68,13 @@ class ExamplesPanel(Panel):
         self._field.placeholder = "+ add an example" if intent else "+ add a counter-example"
 
     def focus_list(self) -> None:
-        self._rows.focus()
+        self.screen.set_focus(self._rows)
 
     def action_to_list(self) -> None:
         self.focus_list()
 
     def action_add(self) -> None:
-        self._field.focus()
+        self.screen.set_focus(self._field)
 
     def on_input_submitted(self, event: Field.Submitted) -> None:
         self._add([event.value], f"add {quoted(event.value)}")

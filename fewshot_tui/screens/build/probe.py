@@ -182,6 +182,6 @@ class ProbePanel(Panel):
             self.field.put(texts[at + step])
 
     def action_clear(self) -> None:
-        if self.field.has_focus:
+        if self.screen.focused is self.field:
             self.field.clear()
-        self.field.focus()
+        self.screen.set_focus(self.field)

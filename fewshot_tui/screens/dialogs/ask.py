@@ -33,10 +33,6 @@ class AskText(Dialog[str]):
         yield self._field
 
     def action_accept(self) -> None:
-        # After the keys that are still on their way to the field.
-        self._field.call_later(self._accept)
-
-    def _accept(self) -> None:
         text = self._value if self._field.value == printable(self._value) else self._field.value
         try:
             self._check(text)

@@ -57,5 +57,5 @@ class Dialog(ModalScreen[T | None]):
         self.answer(None)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self and event.chain == 1:
+        if event.chain == 1 and event.screen_offset not in self.query_one("#box").region:
             self.action_cancel()

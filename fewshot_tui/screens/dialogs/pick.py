@@ -61,7 +61,6 @@ class Pick(Dialog[T]):
         self.field = Field(placeholder=placeholder)
         self.rows: RowList[Choice[T]] = RowList(_draw, "Nothing matches.", one_click=True)
         self.rows.can_focus = False
-        self._listed: str | None = None
 
     def body(self) -> ComposeResult:
         if self._prompt:
@@ -85,15 +84,10 @@ class Pick(Dialog[T]):
         self.answer(value)
 
     def on_mount(self) -> None:
-        self._list()
+        self.on_input_changed()
 
     def on_input_changed(self) -> None:
-        self._list()
-
-    def _list(self) -> None:
-        if self._listed != self.field.value:
-            self._listed = self.field.value
-            self.rows.show(self.matching(self.field.value), 0)
+        self.rows.show(self.matching(self.field.value), 0)
 
     def on_row_list_selected(self, event: RowList.Selected) -> None:
         self.chosen(event.item.value)
@@ -102,11 +96,6 @@ class Pick(Dialog[T]):
         await self.rows.run_action(action)
 
     def action_accept(self) -> None:
-        # After the keys that are still on their way to the field.
-        self.field.call_later(self._accept)
-
-    def _accept(self) -> None:
-        self._list()
         self.rows.action_select()
 
 

@@ -17,10 +17,11 @@ async def test_a_paste_adds_each_new_line_as_one_edit(drive, base_project):
 async def test_keys_that_arrive_in_one_burst_keep_their_order(drive):
     async with drive() as ui:
         await ui.click_text("+ add an example")
-        for key in [*"onx", "backspace", "e", "enter", *"two", "enter"]:
+        for key in [*"onx", "backspace", "e", "enter", *"two", "enter", "ctrl+f", *"morning", "enter"]:
             ui.send(key)
         await ui.settle()
         assert examples_of(ui.saved, "balance")[3:] == ("one", "two")
+        assert ui.app.focused.current == "good morning"
 
 
 async def test_an_example_is_edited_moved_and_deleted(drive):

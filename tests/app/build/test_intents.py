@@ -33,7 +33,7 @@ async def test_a_taken_name_keeps_the_dialog_open(drive):
 
 async def test_saved_tests_follow_a_rename_and_a_merge(drive, base_project):
     async with drive(replace(base_project, tests=(Row("my funds", "balance"),))) as ui:
-        await ui.click_text("balance")
+        await ui.click_text("▸balance")
         await ui.press("r", "ctrl+u")
         await ui.type("money")
         await ui.press("enter")

@@ -8,7 +8,7 @@ sizes = pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["120x36", "8
 @sizes
 async def test_verdicts(drive, size):
     async with drive(size=size) as ui:
-        await ui.type("pineapple")
+        await ui.type("zebra quiz")
         await ui.press("enter")
         assert "✘ out of domain" in ui.text
         ui.assert_snapshot("rejected")

@@ -24,8 +24,8 @@ async def test_the_probe_has_the_focus_and_shows_the_engines_scores(drive):
 
 async def test_a_rejection_names_the_closest_intent_and_the_gap(drive):
     async with drive() as ui:
-        await ui.type("pineapple")
-        prediction = build(ui.saved).predict("pineapple")
+        await ui.type("zebra quiz")
+        prediction = build(ui.saved).predict("zebra quiz")
         assert "✘ out of domain" in ui.text
         assert f"closest: {prediction.best}, missed by {prediction.threshold - prediction.score:.2f}" in ui.text
 
@@ -48,14 +48,14 @@ async def test_a_nearest_example_leads_to_that_example(drive):
 
 async def test_teaching_makes_an_example_and_earlier_probes_are_scored_again(drive):
     async with drive() as ui:
-        await ui.type("howdy partner")
+        await ui.type("zebra quiz")
         await ui.press("enter")
-        assert "out of domain" in earlier(ui, "howdy partner")
+        assert "out of domain" in earlier(ui, "zebra quiz")
         await ui.press("ctrl+g")
         await ui.type("greet")
         await ui.press("enter")
-        assert examples_of(ui.saved, "greet")[-1] == "howdy partner"
-        assert "greet" in earlier(ui, "howdy partner").split("howdy partner")[-1]
+        assert examples_of(ui.saved, "greet")[-1] == "zebra quiz"
+        assert "greet" in earlier(ui, "zebra quiz").split("zebra quiz")[-1]
 
 
 async def test_teaching_makes_a_counter_example_a_test_or_a_new_intent(drive):

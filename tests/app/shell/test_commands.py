@@ -31,7 +31,7 @@ async def test_the_theme_is_switched_and_remembered(drive):
 async def test_tabs_are_built_when_first_shown_and_keep_their_focus(drive):
     async with drive() as ui:
         assert not ui.app.screen.query("EvaluateTab")
-        await ui.click_text("balance")
+        await ui.click_text("▸balance")
         focused = ui.app.focused
         await ui.click_text("Evaluate")
         assert ui.app.screen.query_one("EvaluateTab").display and "Probe" not in ui.text

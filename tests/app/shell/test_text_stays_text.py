@@ -25,7 +25,7 @@ async def test_markup_and_control_codes_are_shown_as_text_everywhere(drive, proj
         await ui.paste(HOSTILE)
         await ui.press("enter")
         assert f"✔ {SHOWN}" in ui.text and shown() >= 8
-        for keys in (["ctrl+g"], ["ctrl+f"], ["tab", "tab", "tab", "r"], ["d"], ["m"], ["delete"], ["tab", "e"], ["m"]):
+        for keys in (["ctrl+g"], ["ctrl+f"], ["tab"] * 4 + ["r"], ["d"], ["m"], ["delete"], ["tab", "e"], ["m"]):
             await ui.press(*keys)
             assert len(ui.app.screen_stack) == 3 and shown()
             await ui.press("escape")

@@ -1,0 +1,36 @@
+"""Keys act in the order in which they were typed, however fast they arrive.
+
+Textual runs a binding only once its key has bubbled up from the focused widget. In a burst of keys, as over a slow
+connection, the letters behind it overtake it: they land before a backspace, or miss the dialog that it opens.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from textual import events
+from textual.app import App
+from textual.dom import DOMNode
+
+LONGEST_WAIT = 2.0
+
+
+class TypeAheadApp(App[None]):
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LONGEST_WAIT):
+                    await self._finish_earlier_keys()
+        await super().on_event(event)
+
+    async def _check_bindings(self, key: str, priority: bool = False) -> bool:
+        """All bindings are tried when the key arrives, so none is when it bubbles back."""
+        return priority and (await super()._check_bindings(key, True) or await super()._check_bindings(key, False))
+
+    async def _finish_earlier_keys(self) -> None:
+        """Wait for each widget from the focused one up to its screen, and again if that has moved the focus."""
+        target: DOMNode | None = None
+        while self.screen_stack and target is not (target := self.focused or self.screen):
+            for node in target.ancestors_with_self:
+                handled = asyncio.Event()
+                if node is not self and node.call_later(handled.set):
+                    await handled.wait()
