@@ -24,7 +24,7 @@ def overall_figures(outcomes: Outcomes) -> list[Figure]:
     at = "" if outcomes.eer_threshold is None else f", at {outcomes.eer_threshold:.2f}"
     return [
         Figure("Accuracy", outcomes.accuracy, f"top intent is right{likely}", "top intent is right"),
-        Figure("Macro F1", outcomes.macro_f1(), "alike, but all intents weigh the same", "each intent weighs one"),
+        Figure("Macro F1", outcomes.macro_f1(), "precision and recall, intent by intent", "all intents count alike"),
         Figure("CER", outcomes.cer, "top intent is wrong", "top intent is wrong"),
         Figure("EER", outcomes.eer, f"FAR and FRR where they meet{at}", f"FAR = FRR{at}"),
         Figure("Comb. CER", outcomes.combined_cer, "wrong or rejected, where they meet", "wrong or rejected there"),
@@ -35,7 +35,7 @@ def threshold_figures(outcomes: Outcomes, threshold: float) -> list[Figure]:
     answered, f1 = outcomes.answered(threshold), outcomes.macro_f1(threshold)
     return [
         Figure("Answered", answered, "of in-domain text gets its own intent", "gets its own intent"),
-        Figure("Verdict F1", f1, "macro F1 with both errors below counted", "F1 with both errors"),
+        Figure("Verdict F1", f1, "macro F1, counting the errors below", "F1 with both errors"),
         Figure("FRR", outcomes.frr(threshold), "of in-domain text is rejected", "in domain, but rejected"),
         Figure("FAR", outcomes.far(threshold), "of out-of-domain text is accepted", "off topic, but accepted"),
     ]

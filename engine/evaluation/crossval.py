@@ -4,11 +4,10 @@ Every held-out row is scored by a classifier that is fitted afresh without it, s
 classifier's scores nor in the calibration that its automatic threshold rests on.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-
-import numpy as np
 
 from engine.classifier.fit import fit
 from engine.classifier.predictor import Predictor
@@ -23,6 +22,9 @@ from engine.project.project import Project, Row
 
 ENOUGH_SIMULATED = 200
 """Each fold costs a fit, so no more intents are held out once there are this many out-of-domain rows."""
+GENERIC_RATIO = 0.25
+"""Generic sentences for each example of a held-out intent. More made the estimated FAR too kind on validation tasks."""
+FEW_INTENTS = 6
 
 
 @lru_cache(maxsize=2)
@@ -36,7 +38,7 @@ def held_out_cases(
     model: Model,
     split: Callable[[Project], Iterator[Fold]],
     progress: Progress = SILENT,
-    enough: float = np.inf,
+    enough: float = math.inf,
 ) -> list[Case]:
     """The held-out rows of each fold in turn, until there are enough."""
     finished = _finished_folds(replace(project, tests=(), threshold=None), model)
@@ -59,15 +61,15 @@ def generic_cases(predictor: Predictor, progress: Progress = SILENT) -> list[Cas
 
 def cross_validate(project: Project, predictor: Predictor, progress: Progress = SILENT) -> Evaluation:
     """Out-of-domain text is simulated: near the domain by held-out intents, and far from it by generic sentences."""
-    model = predictor.model
-    own = held_out_cases(project, model, example_folds, progress.part(0, FOLDS + 1))
+    model, quiet = predictor.model, Progress(cancelled=progress.cancelled)
+    own = held_out_cases(project, model, example_folds, progress)
     if not any(case.label is not None for case in own):
         lack = "There is nothing to estimate from yet: an intent needs two examples, so that one can be held out."
         return Evaluation("estimate", [], Outcomes([], [], []), (lack,))
-    near = held_out_cases(project, model, intent_folds, Progress(cancelled=progress.cancelled), ENOUGH_SIMULATED)
-    far = generic_cases(predictor, Progress(cancelled=progress.cancelled))
+    near = held_out_cases(project, model, intent_folds, quiet, ENOUGH_SIMULATED)
+    far = generic_cases(predictor, quiet)
     if near:
-        far = far[:: max(1, len(far) // len(near))]
+        far = far[:: math.ceil(len(far) / (GENERIC_RATIO * len(near)))]
     _, labels, best, scores = zip(*own, *near, *far, strict=True)
     notes = tuple(_doubts(project, own, near))
     return Evaluation("estimate", [case.text for case in own], Outcomes(labels, best, scores), notes)
@@ -79,6 +81,8 @@ def _doubts(project: Project, own: list[Case], near: list[Case]) -> Iterator[str
         yield "With one intent, accuracy cannot be wrong: only FAR and FRR mean anything."
     if not near:
         yield "With no second intent to hold out, only generic sentences stand for out-of-domain text."
+    elif len(project.intents) < FEW_INTENTS:
+        yield "So few intents are easy to tell apart: expect a higher FAR and EER on real text."
     if untested := len(project.intents) - len(tested):
         yield f"Not measured, for lack of two examples: {untested:,} of the {len(project.intents):,} intents."
     if len(own) < FEW_ROWS:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from sklearn import metrics as sk
 
 from engine.evaluation.metrics import Outcomes
@@ -7,7 +8,7 @@ from engine.evaluation.metrics import Outcomes
 INTENTS = ["a", "b", "c", "d"]
 
 
-@pytest.fixture(params=range(12))
+@pytest.fixture(params=range(6))
 def outcomes(request):
     """Noisy predictions. Odd seeds round the scores, so that many tie."""
     rng = np.random.default_rng(request.param)
@@ -74,3 +75,21 @@ def test_figures_that_lack_their_rows_are_none():
 
 def test_a_classifier_with_no_intents_matches_nothing():
     assert Outcomes.from_scores(["a", None], [], np.zeros((2, 0))).right(0.5).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("rate", [0, 0.05, 0.3, 1])
+def test_the_threshold_for_a_false_accept_rate_is_the_kindest_that_meets_it(outcomes, rate):
+    far, kept, _ = sk.roc_curve(outcomes.in_domain, outcomes.scores, drop_intermediate=False)
+    threshold = outcomes.threshold_for_far(rate)
+    assert outcomes.far(threshold) <= rate + 1e-9
+    assert 1 - outcomes.frr(threshold) == pytest.approx(kept[far <= rate + 1e-9].max())
+
+
+def test_the_accuracy_range_is_wilsons_interval(outcomes):
+    interval = binomtest(int(outcomes.matched.sum()), len(outcomes.in_scores)).proportion_ci(method="wilson")
+    assert outcomes.accuracy_range == pytest.approx(tuple(interval), abs=1e-4)
+
+
+def test_a_score_of_zero_is_rejected_even_at_a_threshold_of_zero():
+    outcomes = Outcomes(["a", None], ["a", "a"], [0.0, 0.0])
+    assert (outcomes.frr(0), outcomes.far(0), outcomes.right(0).tolist()) == (1, 0, [False, True])

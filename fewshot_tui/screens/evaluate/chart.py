@@ -11,6 +11,7 @@ from fewshot_tui.widgets.panel import View
 
 INSIDE, OUTSIDE, WRONG, LINE = "$primary", "$accent", "$error", "$warning"
 SMALLEST = 8, 7
+_CAPTION_STYLES = {f"bold {INSIDE}", f"bold {OUTSIDE}", "$muted"}
 
 
 class Chart(View):
@@ -25,14 +26,14 @@ class Chart(View):
         if outcomes is None or threshold is None or width < SMALLEST[0] or height < SMALLEST[1]:
             return Content()
         at = plots.column_of(threshold, width)
-        bars = max(1, (height - 4) // 4)
+        bars = max(1, (height - 2) // 4)
         inside, outside = outcomes.in_scores, outcomes.out_scores
+        accepted = outcomes.accepted(threshold)
+        lost, let_in = int(np.sum(outcomes.in_domain & ~accepted)), int(np.sum(~outcomes.in_domain & accepted))
         grid = [
-            _caption(width, ("In domain", INSIDE), f"{np.sum(inside < threshold):,} of {len(inside):,} rejected"),
+            _caption(width, "In domain", INSIDE, lost, len(inside), "rejected"),
             *plots.histogram(inside, width, bars, [WRONG] * at + [INSIDE] * (width - at)),
-            _caption(
-                width, ("Out of domain", OUTSIDE), f"{np.sum(outside >= threshold):,} of {len(outside):,} accepted"
-            ),
+            _caption(width, "Out of domain", OUTSIDE, let_in, len(outside), "accepted"),
             *plots.histogram(outside, width, bars, [OUTSIDE] * at + [WRONG] * (width - at)),
             *_error_curves(inside, outside, width, height - 2 * bars - 3),
         ]
@@ -57,26 +58,24 @@ class Chart(View):
             self.state.set_threshold(round((event.x + 0.5) / self.size.width, 2))
 
 
-_CAPTION_STYLES = {f"bold {INSIDE}", f"bold {OUTSIDE}", "$muted"}
-
-
-def _caption(width: int, title: tuple[str, str], count: str) -> list[plots.Cell]:
+def _caption(width: int, title: str, style: str, wrong: int, total: int, verdict: str) -> list[plots.Cell]:
     row = [BLANK] * width
-    if len(title[0]) + len(count) >= width:
-        count = count.split(" of ")[0] + " " + count.split()[-1]
-    plots.write(row, width, count, "$muted")
-    plots.write(row, 0, title[0], f"bold {title[1]}")
+    count = f"{wrong:,} of {total:,} {verdict}" if width >= 40 else f"{wrong:,} {verdict}"
+    plots.write(row, width, count if total else "no rows", "$muted")
+    plots.write(row, 0, title, f"bold {style}")
     return row
 
 
 def _error_curves(inside: Floats, outside: Floats, width: int, height: int) -> Grid:
+    """From 0 to 100%. The names have a line of their own where there is room, and otherwise lie over the corners."""
     thresholds = (np.arange(2 * width) + 0.5) / (2 * width)
     lines = [(1 - share_below(outside, thresholds), OUTSIDE)] if len(outside) else []
     lines += [(share_below(inside, thresholds), INSIDE)] if len(inside) else []
-    legend = [BLANK] * width
-    plots.write(legend, 0, "FAR falls", f"bold {OUTSIDE}")
-    plots.write(legend, width, "FRR rises", f"bold {INSIDE}")
-    return [legend, *plots.curves(lines, width, height - 1)]
+    roomy = height > 4
+    grid = [[BLANK] * width] * roomy + plots.curves(lines, width, height - roomy)
+    plots.write(grid[0], 0, "FAR falls" if roomy else "FAR", f"bold {OUTSIDE}")
+    plots.write(grid[0], width, "FRR rises" if roomy else "FRR", f"bold {INSIDE}")
+    return grid
 
 
 def _axis(width: int, threshold: float, equal_error: float | None) -> list[plots.Cell]:

@@ -11,7 +11,7 @@ from engine.evaluation.evaluation import Case, Evaluation
 from fewshot_tui.screens.evaluate.watcher import Watcher
 from fewshot_tui.widgets.panel import View
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import cell, label_name, plain
+from fewshot_tui.widgets.text import cell, label_name, plain, quoted
 
 T = TypeVar("T")
 
@@ -109,8 +109,9 @@ def case_line(case: Case, threshold: float, width: int) -> Content:
 
 
 def case_account(case: Case, threshold: float) -> Content:
-    wanted = "be rejected" if case.label is None else f"be {case.label}"
-    side = "reaches" if case.score >= threshold else "is under"
-    got = "There are no intents." if case.best is None else f"{case.best} leads with {case.score:.2f}"
-    reason = "" if case.best is None else f", which {side} the threshold."
-    return Content.assemble(plain(f"It should {wanted}. {got}{reason} "), plain(f"“{case.text}”", "$foreground"))
+    rejected = case.verdict(threshold) is None
+    got = f"is rejected: {case.best} scores only" if rejected else f"gets {case.best}, with"
+    account = "is rejected." if case.best is None else f"{got} {case.score:.2f}."
+    wanted = "It should be rejected." if case.label is None else f"It should get {case.label}."
+    text = plain(quoted(case.text, 80), "$foreground")
+    return text + plain(f" {account} {'That is right.' if case.right(threshold) else wanted}")

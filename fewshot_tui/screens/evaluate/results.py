@@ -13,7 +13,7 @@ from fewshot_tui.widgets.bars import bar
 from fewshot_tui.widgets.text import cell, counted, plain, quoted, spread
 
 NOTHING_YET = "There is nothing to measure yet."
-VISIT = Binding("enter", "visit", "show in Build", priority=True)
+VISIT = Binding("enter", "visit", "show", priority=True)
 
 
 class MistakeList(Listing[Case]):

@@ -53,14 +53,14 @@ class EvaluateTab(Tab):
     .-short Listing > Static { height: 2; border-top: none; background: $surface; }
     """
     BINDINGS = [
-        Binding("tab", "turn(1)", "next list", tooltip="Show the next list"),
+        Binding("tab", "turn(1)", "list", tooltip="Show the next list"),
         Binding("shift+tab", "turn(-1)", show=False),
         Binding("right", "screen.nudge(0.01)", "threshold", key_display="←→", priority=True),
         Binding("left", "screen.nudge(-0.01)", show=False, priority=True),
-        Binding("e", "equal_error", "equal error", tooltip="Set the threshold to the equal-error point"),
-        Binding("a", "accept_rate", "FAR…", tooltip="Set the threshold to a chosen false-accept rate"),
+        Binding("e", "equal_error", "EER", tooltip="Set the threshold to the equal-error point"),
+        Binding("a", "accept_rate", "FAR", tooltip="Set the threshold to a chosen false-accept rate"),
         Binding("s", "next_source", "source", tooltip="Switch between the estimate, the saved tests and the file"),
-        Binding("o", "open", "file…", tooltip="Measure on a labelled file"),
+        Binding("o", "open", "file", tooltip="Measure on a labelled file"),
         *(
             Binding(str(at + 1), f"list({at})", show=False, tooltip=f"Show the list: {kind.TITLE}")
             for at, kind in enumerate(LISTS)
@@ -78,14 +78,15 @@ class EvaluateTab(Tab):
         self._sources = Choices(self._clicked)
         self._notes = Static(id="notes")
         self._figures, self._chart, self._findings = Figures(), Chart(), Findings()
+        self._figures_panel = Panel(self._figures, id="figures")
 
     def compose(self) -> ComposeResult:
-        self.source = "tests" if self.state.project.tests else "estimate"
+        self._choose("tests" if self.state.project.tests else "estimate")
         yield self._sources
         yield self._notes
         with Horizontal():
-            yield Panel(self._figures, title="How good is it?", id="figures")
-            yield Panel(self._chart, title="Where should the threshold be?")
+            yield self._figures_panel
+            yield Panel(self._chart, title="Which threshold is best?")
         yield self._findings
 
     @property
@@ -151,12 +152,12 @@ class EvaluateTab(Tab):
         names = "Estimate", "Saved tests", self._file.name[:24] if self._file else "File…"
         rows = len(self._measured.texts) if self._measured else 0
         remark = {
-            "estimate": "An estimate from your own examples; out-of-domain text is simulated",
+            "estimate": "Your examples, held out in turn; out-of-domain text is simulated",
             "tests": f"Real figures, on {counted(tests, 'saved test')}",
             "file": f"Real figures, on {counted(rows, 'row')}" if rows else "",
         }[self.source]
         if self.source == "estimate" and self.size.width < 100:
-            remark = "Only an estimate: off-topic text is simulated"
+            remark = "Held-out examples, simulated off-topic text"
         busy = self._job.running or (not self.state.fit_error and not is_fitted(self.state))
         shown = plain(self._status or "Measuring…", "$primary") if busy else plain(remark, "$muted")
         self._sources.show([plain(name) for name in names], SOURCES.index(self.source), shown)
@@ -164,8 +165,12 @@ class EvaluateTab(Tab):
     def on_resize(self) -> None:
         self._draw_sources()
 
-    def _use(self, source: Source) -> None:
+    def _choose(self, source: Source) -> None:
         self.source, self._measured = source, None
+        self._figures_panel.retitle("How good is it?" + " An estimate" * (source == "estimate"))
+
+    def _use(self, source: Source) -> None:
+        self._choose(source)
         self._measure()
         self._draw()
 

@@ -1,0 +1,48 @@
+"""How many swapped labels `fewshot check` puts first: python -m benchmarks.mislabels DATA_DIR."""
+
+import random
+import sys
+from pathlib import Path
+from statistics import mean
+
+from engine.evaluation.problem import Kind
+from engine.evaluation.problems import find_problems
+from engine.models.lookup import find_model
+from engine.project.project import DEFAULT_MODEL, Project, Row
+from engine.training.tasks import read_splits
+
+SWAPPED_SHARE = 0.05
+SEEDS = range(10)
+
+
+def swap_labels(rows: list[Row], rng: random.Random) -> tuple[list[Row], set[Row]]:
+    """The rows with some given another intent at random, and those that were."""
+    labels = sorted({row.label for row in rows if row.label is not None})
+    chosen = rng.sample(range(len(rows)), round(SWAPPED_SHARE * len(rows)))
+    swapped = {at: Row(rows[at].text, rng.choice([each for each in labels if each != rows[at].label])) for at in chosen}
+    return [swapped.get(at, row) for at, row in enumerate(rows)], set(swapped.values())
+
+
+def found(rows: list[Row], seed: int) -> tuple[float, float]:
+    """The share of the swapped rows among the first problems of any kind, as many as were swapped; and among all."""
+    noisy, swapped = swap_labels(rows, random.Random(seed))
+    flagged = [problem.row for problem in find_problems(Project.from_rows(noisy), find_model(DEFAULT_MODEL))]
+    return len(swapped & set(flagged[: len(swapped)])) / len(swapped), len(swapped & set(flagged)) / len(swapped)
+
+
+def main(data: Path) -> None:
+    print("| Task | Swapped | Among the first flags | Worst seed | Flagged at all | Flagged with no swaps |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for split in read_splits(data / "intents" / "test"):
+        if split.name.endswith("10shot"):
+            first, anywhere = zip(*(found(split.train, seed) for seed in SEEDS), strict=True)
+            problems = find_problems(Project.from_rows(split.train), find_model(DEFAULT_MODEL))
+            clean = sum(problem.kind is Kind.MISLABEL for problem in problems)
+            print(
+                f"| {split.name} | {round(SWAPPED_SHARE * len(split.train))} | {mean(first):.1%} | {min(first):.1%} "
+                f"| {mean(anywhere):.1%} | {clean} of {len(split.train):,} |"
+            )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
