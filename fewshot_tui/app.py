@@ -26,11 +26,12 @@ class FewshotApp(TypeAheadApp):
         Binding("ctrl+q", "quit", "quit", priority=True, tooltip="Quit"),
     ]
 
-    def __init__(self, store: ProjectStore | None = None) -> None:
-        """With no project, the app begins at the start screen."""
+    def __init__(self, store: ProjectStore | None = None, source: Path | None = None) -> None:
+        """With no project, the app begins at the start screen, where it offers to import `source`."""
         super().__init__()
         self.state: State | None = None
         self._first_store = store
+        self._source = source
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -78,7 +79,8 @@ class FewshotApp(TypeAheadApp):
             if store:
                 await self.open(store)
 
-        self.push_screen(StartScreen(Path.cwd(), can_go_back=self.state is not None), chosen)
+        source, self._source = self._source, None
+        self.push_screen(StartScreen(Path.cwd(), source, can_go_back=self.state is not None), chosen)
 
     def action_help(self) -> None:
         from fewshot_tui.screens.help import HelpScreen

@@ -56,6 +56,7 @@ class Writer:
     """What the format's own programs will mind, which reading the file back cannot show."""
 
 
+STANDALONE = "standalone"
 WRITERS = {
     "csv": Writer(
         "CSV", {".csv": delimited.write, ".tsv": partial(delimited.write, separator="\t")}, "csv", _guarded_cells
@@ -83,7 +84,7 @@ class Export:
 def writer_for(out: Path, name: str | None = None) -> Writer:
     if name is not None:
         if (key := {"watson": "watson-csv"}.get(name.lower(), name.lower())) not in WRITERS:
-            raise InputError(f"no format '{name}' to write; choose from {', '.join(WRITERS)}, standalone")
+            raise InputError(f"no format '{name}' to write; choose from {', '.join(WRITERS)}, {STANDALONE}")
         return WRITERS[key]
     for writer in WRITERS.values():
         if out.suffix.lower() in writer.by_suffix:

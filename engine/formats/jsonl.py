@@ -25,7 +25,7 @@ def recognises(source: Source) -> bool:
     if _ONE_OBJECT.fullmatch(text):  # One record, or a whole export without line breaks.
         flat = [key for key, value in source.root.items() if not isinstance(value, dict | list)]
         return bool(TEXT.matches(flat, source.options.text_column) or LABEL.usual(flat))
-    return source.suffix in SUFFIXES and bool(re.match(r"\s*+\{.*\S", text))
+    return source.suffix in SUFFIXES and bool(re.search(r"^\{.*\S", text, re.M))
 
 
 def records(source: Source, lines: list[str], first: int = 1) -> Iterator[Numbered]:

@@ -57,7 +57,7 @@ def find_layout(lines: list[Line], options: Options, text_role: Role = TEXT, lab
             free = [i for i in free if not _is_counter([line.cell(i) for line in body])]
         if len(free) == needed == 1:
             text, label = (free[0], label) if text is None else (text, free[0])
-        elif text is label is None and len(free) == 2 and (pair := _text_and_label(body, *free)):
+        elif text is label is None and len(free) == 2 and (pair := _text_and_label(body, *free, labelled=labelled)):
             text, label = pair
             if header is None and options.header is None:
                 _refuse_doubtful_header(body, text, label)
@@ -110,7 +110,7 @@ def _is_counter(cells: list[str]) -> bool:
     return all(cell.isdecimal() for cell in cells) and len(set(cells)) == len(cells)
 
 
-def _text_and_label(body: list[Line], left: int, right: int) -> tuple[int, int] | None:
+def _text_and_label(body: list[Line], left: int, right: int, *, labelled: bool) -> tuple[int, int] | None:
     """Labels recur and have few words; texts do neither. None when the cells do not settle it."""
     rows = [line for line in body if line.cell(left) and line.cell(right)]
     if not rows:
@@ -118,11 +118,15 @@ def _text_and_label(body: list[Line], left: int, right: int) -> tuple[int, int] 
     distinct = {column: len({line.cell(column) for line in rows}) for column in (left, right)}
     words = {column: fmean(len(line.cell(column).split()) for line in rows) for column in (left, right)}
     joined = {column: any("_" in line.cell(column) for line in rows) for column in (left, right)}
-    for text, label in ((left, right), (right, left)):
+    orders = ((left, right), (right, left))
+    if not labelled:  # Nothing says that there are labels: these may be sentences with a comma.
+        sure = ((text, label) for text, label in orders if 2 * distinct[label] <= distinct[text] and words[text] > 1)
+        return next(sure, None)
+    for text, label in orders:
         fewer = distinct[label] < distinct[text]
         if (fewer and words[label] <= words[text]) or 2 * distinct[label] <= distinct[text]:
             return text, label
-    for text, label in ((left, right), (right, left)):
+    for text, label in orders:
         if words[label] == 1 and (words[text] > 1 or (joined[label] and not joined[text])):
             return text, label
     return None

@@ -12,7 +12,7 @@ from engine.project.project import Intent, Project
 # [text](entity), [text](entity:value), [text]{"entity": ...} and [text][{"entity": ...}, ...]
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^)]{1,500}\)|\{[^}]{1,500}\}|\[\s*\{[^\]]{1,2000}\])")
 _TOP_KEY = re.compile(r"""^ {0,2}["']?(nlu|stories|rules|responses|forms|flows)["']? *:""", re.M)
-_BLOCKS = {"synonym": "synonyms", "regex": "regular expressions", "lookup": "lookup tables"}
+BLOCKS = {"synonym": "synonyms", "regex": "regular expressions", "lookup": "lookup tables"}
 _OTHER = ("stories", "rules", "responses", "forms", "flows")
 _NOT_TRAINING = {"tests", "results", "train_test_split", "models"}
 
@@ -30,6 +30,12 @@ def _files(source: Source) -> dict[str, Source]:
 
 def recognises(source: Source) -> bool:
     return bool(_files(source)) or not source.root.keys().isdisjoint(("nlu", "rasa_nlu_data", "stories", "rules"))
+
+
+def add_example(content: Content, text: str, label: str, place: Place) -> None:
+    text, entities = _ENTITY.subn(r"\1", text) if "[" in text else (text, 0)
+    content.left_behind["entity annotations"] += entities
+    content.add(text, label, place)
 
 
 def _listed(source: Source, item: object) -> str:
@@ -56,17 +62,15 @@ def _examples(source: Source, block: dict[str, Any], content: Content) -> list[t
 
 def _read_file(source: Source, content: Content) -> None:
     for block in source.records(source.root, "nlu"):
-        content.leave(block, _BLOCKS)
+        content.leave(block, BLOCKS)
         if "intent" not in block:
-            if block.keys().isdisjoint(_BLOCKS):
+            if block.keys().isdisjoint(BLOCKS):
                 content.skip("neither an intent, a synonym, a regex nor a lookup", source.place(block))
             continue
         name, metadata = source.string(block, "intent"), block.get("metadata")
         content.declare(name, metadata.get("description") if isinstance(metadata, dict) else None)
         for text, place in _examples(source, block, content):
-            text, entities = _ENTITY.subn(r"\1", text) if "[" in text else (text, 0)
-            content.left_behind["entity annotations"] += entities
-            content.add(text, name, place)
+            add_example(content, text, name, place)
     for key in _OTHER:
         if isinstance(value := source.root.get(key), dict | list):
             content.left_behind[key] += len(value)
@@ -76,7 +80,7 @@ def _read_file(source: Source, content: Content) -> None:
             content.add(source.string(example, "text"), label, source.place(example))
             content.leave(example, {"entities": "entity annotations"})
         content.leave(
-            old, {"entity_synonyms": "synonyms", "regex_features": _BLOCKS["regex"], "lookup_tables": _BLOCKS["lookup"]}
+            old, {"entity_synonyms": "synonyms", "regex_features": BLOCKS["regex"], "lookup_tables": BLOCKS["lookup"]}
         )
 
 

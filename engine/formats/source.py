@@ -15,6 +15,7 @@ from engine.formats.options import AUTOMATIC, Options
 
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _YAML = re.compile(r"""^(["']?(nlu|routes|intents)["']? *: *($|[#\[])| {0,4}- +(name|intent|tag|text): )""", re.M)
+_JSON_LINE = re.compile(r"^[ \t]*[\[{]", re.M)
 _YAML_KEY = re.compile(r":( |$)", re.M)
 
 
@@ -85,12 +86,13 @@ class Source:
         """The parsed JSON or YAML; None for a file that looks like neither."""
         text, yaml_name = self.text, self.suffix in (".yml", ".yaml")
         try:
-            if _JSON.match(text) or (self.suffix == ".json" and text.lstrip().startswith(("{", "[", "//"))):
+            if _JSON.match(text) or (self.suffix == ".json" and _JSON_LINE.search(text)):
                 return parse_json(text)
             if _YAML.search(text) or (yaml_name and _YAML_KEY.search(text)):
                 return parse_yaml(text)
         except DocumentError as error:
-            raise self.error(error.line, error.problem) from None
+            if self.suffix not in (".csv", ".tsv"):  # There, an example only looked like it.
+                raise self.error(error.line, error.problem) from None
         return None
 
     @property

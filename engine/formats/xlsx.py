@@ -53,9 +53,10 @@ def _sheets(source: Source) -> tuple[str, dict[str, list[Line]]]:
 
     _refuse_vast_sheets(source)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets = {name: lines for name in names if (lines := _lines(book.get_sheet_by_name(name)))}
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+        sheets = {sheet.name: lines for sheet in loaded if (lines := _lines(sheet))}
     except (CalamineError, OSError) as error:
         raise source.error(0, f"the workbook is damaged ({error}); save it again, or as CSV") from None
     if not sheets:

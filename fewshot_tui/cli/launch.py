@@ -14,9 +14,12 @@ from engine.project.store import ProjectStore
 from fewshot_tui.cli.console import say
 
 
-def open_or_create(path: Path) -> ProjectStore:
+def open_or_create(path: Path) -> ProjectStore | None:
+    """None for a file or folder of another kind, which the app offers to import."""
     if path.exists():
-        return ProjectStore.open(path)
+        with suppress(*(() if path.suffix.lower() == ".toml" else (InputError,))):
+            return ProjectStore.open(path)
+        return None
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path}: no such project; to start a new one, give a name that ends in .toml")
     return ProjectStore.create(path, Project())
@@ -32,7 +35,7 @@ def _load_model(name: str, base: Path | None) -> None:
 
 def launch(
     project: Annotated[
-        Path | None, typer.Argument(metavar="[PROJECT]", help="A .toml file. One that does not exist yet is created.")
+        Path | None, typer.Argument(metavar="[PROJECT]", help="A .toml file, created if absent; or a file to import.")
     ] = None,
 ) -> None:
     """Build a few-shot intent classifier. With no project, choose the demo, a new project or one in this folder.
@@ -51,7 +54,7 @@ def launch(
 
     from fewshot_tui.app import FewshotApp
 
-    app = FewshotApp(store)
+    app = FewshotApp(store, None if store else project)
     app.run()
     raise typer.Exit(app.return_code or 0)
 

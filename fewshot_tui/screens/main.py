@@ -35,6 +35,8 @@ class MainScreen(Screen[None]):
         Binding("ctrl+y", "redo", show=False, tooltip="Redo the last undone edit"),
         Binding("ctrl+s", "confirm_saved", show=False, tooltip="Confirm that all is saved"),
         Binding("f5", "models", show=False, tooltip="Compare the models and switch"),
+        Binding("ctrl+o", "import", show=False, tooltip="Import examples from a file"),
+        Binding("f6", "export", show=False, tooltip="Export the project to another format"),
     ]
 
     def __init__(self, state: State) -> None:
@@ -111,3 +113,13 @@ class MainScreen(Screen[None]):
         from fewshot_tui.screens.models import ModelPicker
 
         self.app.push_screen(ModelPicker(self.state))
+
+    def action_import(self) -> None:
+        from fewshot_tui.screens.transfer.import_dialog import start_import
+
+        start_import(self.app, self.state)
+
+    def action_export(self) -> None:
+        from fewshot_tui.screens.transfer.export_dialog import ExportDialog
+
+        self.app.push_screen(ExportDialog(self.state))

@@ -63,9 +63,10 @@ class StartScreen(Screen[ProjectStore | None]):
         Binding("escape", "dismiss", "back"),
     ]
 
-    def __init__(self, folder: Path, *, can_go_back: bool) -> None:
+    def __init__(self, folder: Path, source: Path | None = None, *, can_go_back: bool) -> None:
         super().__init__()
         self._folder = folder
+        self._source = source
         self._can_go_back = can_go_back
         self._rows: RowList[_Offer] = RowList(_draw, one_click=True)
 
@@ -90,6 +91,8 @@ class StartScreen(Screen[ProjectStore | None]):
         offers = list(self._offers())
         self._rows.styles.height = len(offers) + 2
         self._rows.show(offers)
+        if self._source:
+            self._import(self._source)
 
     def _offers(self) -> Iterator[_Offer]:
         changed = False
@@ -101,6 +104,7 @@ class StartScreen(Screen[ProjectStore | None]):
             note = "your copy is set aside"
             yield _Offer("Start the demo afresh", note, lambda: self._open(ProjectStore.open(copy_demo(afresh=True))))
         yield _Offer("Start a new project", "a file in this folder", self._ask_name)
+        yield _Offer("Import a bot", "CSV, Excel, Rasa, Dialogflow and more", self._import)
         for path in projects_in(self._folder):
             yield _Offer(f"Open {path.name}", "in this folder", partial(self._open_path, path))
         yield _Offer("Open a project elsewhere", "", self._browse)
@@ -126,6 +130,11 @@ class StartScreen(Screen[ProjectStore | None]):
 
     def _open_path(self, path: Path) -> None:
         self._open(ProjectStore.open(path))
+
+    def _import(self, source: Path | None = None) -> None:
+        from fewshot_tui.screens.transfer.offer import offer_import
+
+        offer_import(self.app, source, self._open)
 
     def _browse(self) -> None:
         def picked(path: Path | None) -> None:

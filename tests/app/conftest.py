@@ -119,7 +119,7 @@ def drive(tmp_path, tiny_model, base_project, snapshot, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
 
     @asynccontextmanager
-    async def driving(project=None, size=(120, 36), *, path=None, start=False, toasts=False):
+    async def driving(project=None, size=(120, 36), *, path=None, start=False, source=None, toasts=False):
         project = base_project if project is None else project
         if project.model == DEFAULT_MODEL:
             project = replace(project, model=str(tiny_model))
@@ -132,7 +132,7 @@ def drive(tmp_path, tiny_model, base_project, snapshot, monkeypatch):
             if isinstance(message, Notify):
                 notifications.append(message.notification.message)
 
-        async with FewshotApp(store).run_test(size=size, notifications=toasts, message_hook=record) as pilot:
+        async with FewshotApp(store, source).run_test(size=size, notifications=toasts, message_hook=record) as pilot:
             ui = Driver(pilot, snapshot, notifications)
             await ui.settle()
             yield ui

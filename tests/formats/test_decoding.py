@@ -21,7 +21,7 @@ def test_short_or_nearly_ascii_text_is_not_taken_for_another_script(text, encodi
 
 
 def test_bytes_that_are_no_text_are_refused():
-    with pytest.raises(InputError, match="photo.png: not text"):
+    with pytest.raises(InputError, match=r"photo.png: not text"):
         decode(bytes(range(256)), "photo.png")
 
 

@@ -14,7 +14,11 @@ from engine.formats.source import Source
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60)) + "nlu: []\n"
 TOO_MUCH = {
-    "nested deeper|nesting depth": ["[" * 100_000, "nlu: " + "[" * 100_000, '{"a": 1}\n{"a": ' + "[" * 100_000 + "}"],
+    "nested deeper|nesting depth": [
+        "[" * 100_000,
+        "nlu: " + "[" * 100_000,
+        '{"text": "a", "label": "b"}\n{"a": ' + "[" * 100_000 + "}",
+    ],
     "aliases expand": [LAUGHS],
     "line 2: longer than": ["text,label\n" + "x" * (limits.LINE_CHARACTERS + 1)],
     "line 2: a cell is longer": ['text,label\n"' + "x,y\n" * 100_000],

@@ -97,7 +97,7 @@ def test_dialogflow_from_a_zip_or_a_folder_in_the_agents_language(rows, read, sa
     for name, content in AGENT.items():
         saved(content, f"agent/{name}")
     assert read_rows(tmp_path / "agent") == expected
-    with pytest.raises(InputError, match="'en', 'pt-br'.*--language"):
+    with pytest.raises(InputError, match=r"'en', 'pt-br'.*--language"):
         rows(zipped(AGENT), language="fr")
 
 
@@ -126,6 +126,7 @@ LUIS = {"intents": [{"name": "greet"}], "utterances": UTTERANCES, "patterns": [{
             [HI, PIZZA],
         ),
         ({"rasa_nlu_data": {"common_examples": UTTERANCES}}, "Rasa", [HI, PIZZA]),
+        ("## intent:greet\n- [hi](word) <!-- a\n- b -->\n## synonym:x\n- y\n", "Rasa Markdown", [HI]),
         ({"name": "greet", "userSays": phrases("hi")}, "Dialogflow ES", [HI]),
         ([{"name": "None", "utterances": ["hi"], "description": None}], "semantic-router", [("hi", "None")]),
         ("routes:\n- name: 007\n  utterances: [1.10, no]\n", "semantic-router", [("1.10", "007"), ("no", "007")]),

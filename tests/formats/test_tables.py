@@ -141,7 +141,7 @@ def test_a_merged_label_covers_its_rows(rows):
 
 def test_two_tables_in_a_workbook_need_a_choice(rows):
     data = workbook(en=[["text", "label"], ["hi", "x"]], de=[["text", "label"], ["hallo", "x"]])
-    with pytest.raises(InputError, match="'en', 'de'.*--sheet"):
+    with pytest.raises(InputError, match=r"'en', 'de'.*--sheet"):
         rows(data)
     assert rows(data, sheet="DE") == [("hallo", "x")]
 

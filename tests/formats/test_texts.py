@@ -100,7 +100,7 @@ def test_one_column_of_texts_that_all_hold_commas_is_not_split(saved):
 
 
 def test_a_table_with_no_clear_text_column_names_the_option(saved):
-    with pytest.raises(InputError, match="'who', 'said', 'reply'.*--column"):
+    with pytest.raises(InputError, match=r"'who', 'said', 'reply'.*--column"):
         read_texts(saved("who,said,reply\nme,hi,hello\n", "a.csv"))
 
 
@@ -111,5 +111,5 @@ def test_a_labelled_file_is_a_corpus_too(saved):
 
 
 def test_a_missing_file_is_a_message(tmp_path):
-    with pytest.raises(InputError, match="gone.txt: no such file"):
+    with pytest.raises(InputError, match=r"gone.txt: no such file"):
         streamed(tmp_path / "gone.txt")

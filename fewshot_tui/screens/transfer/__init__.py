@@ -1,0 +1,1 @@
+"""The dialogs that bring examples in from other formats, and send them out."""

@@ -1,0 +1,169 @@
+"""Importing into the open project: pick a file, see what it would add, and agree."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+
+from engine.errors import InputError
+from engine.formats.merging import merge
+from engine.formats.reading import read_content
+from engine.formats.report import FileReport
+from engine.project.project import Project
+from fewshot_tui.job import Job
+from fewshot_tui.screens.dialogs.dialog import Dialog
+from fewshot_tui.screens.dialogs.pick import Choice
+from fewshot_tui.screens.dialogs.pick_file import PickFile
+from fewshot_tui.screens.transfer.option_fields import OptionFields
+from fewshot_tui.screens.transfer.preview import Preview
+from fewshot_tui.state import State
+
+T = TypeVar("T")
+_WHOLE_FOLDER = "(this whole folder)"
+
+
+class PickSource(PickFile):
+    """Offers each folder itself too, since a Rasa project or a Dialogflow agent is one."""
+
+    def __init__(self, folder: Path) -> None:
+        prompt = (
+            "CSV, Excel, JSON Lines, Rasa, Watson, Dialogflow, LUIS, CLU, semantic-router, intents.json or fastText. "
+            "You see a preview first."
+        )
+        super().__init__("Import", folder, prompt)
+
+    def matching(self, typed: str) -> list[Choice[Path]]:
+        choices = super().matching(typed)
+        if choices and (not typed or typed.endswith(os.sep)):
+            folder = self._folder / os.path.expanduser(typed)  # noqa: PTH111
+            choices.insert(0 if typed else len(choices), Choice(_WHOLE_FOLDER, folder, "a Rasa or Dialogflow bot"))
+        return choices
+
+    def chosen(self, value: Path) -> None:
+        if self.rows.current and self.rows.current.name == _WHOLE_FOLDER:
+            self.answer(value)
+        else:
+            super().chosen(value)
+
+
+class PreviewDialog(Dialog[T]):
+    """Reads the file off the UI thread, and again whenever a field changes."""
+
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = """
+    PreviewDialog > #box { width: 100; height: 30; }
+    PreviewDialog OptionFields { display: none; margin-top: 1; }
+    """
+    BINDINGS = [
+        Binding("enter", "accept", "import", priority=True),
+        Binding("ctrl+o", "options", "options"),
+        Binding("down", "scroll(1)", "scroll", key_display="↑↓"),
+        Binding("up", "scroll(-1)", show=False),
+        Binding("pagedown", "scroll(10)", show=False),
+        Binding("pageup", "scroll(-10)", show=False),
+    ]
+
+    def __init__(self, source: Path) -> None:
+        super().__init__(f"Import {source.resolve().name}")
+        self.job = Job(self)
+        self._source = source
+        self._preview, self._fields = Preview(), OptionFields()
+        self._report: FileReport | None = None
+        self._agreed = False
+
+    def target(self) -> Callable[[], Project]:
+        """What gives the project to merge into. The result is called in a thread."""
+        raise NotImplementedError
+
+    def take(self, report: FileReport) -> None:
+        raise NotImplementedError
+
+    def body(self) -> ComposeResult:
+        yield self._preview
+        yield self._fields
+
+    def on_mount(self) -> None:
+        self._read()
+
+    def on_input_changed(self) -> None:
+        self._read()
+
+    def _read(self) -> None:
+        self._report = None
+        try:
+            options, target = self._fields.options(), self.target()
+        except InputError as error:
+            self.job.cancel()
+            self._refused(str(error))
+            return
+        source = self._source
+        self.job.start(lambda _: merge(target(), [read_content(source, options)]).files[0], self._show, self._refused)
+
+    def _show(self, report: FileReport) -> None:
+        self._report = report
+        self._preview.show(report)
+        self.complain("")
+        if self._agreed:
+            self._accept()
+
+    def _refused(self, message: str) -> None:
+        self._agreed = False
+        self._preview.show(None)
+        self.complain(message.removeprefix(f"{self._source.parent}{os.sep}"))
+        if "--" in message and not self._fields.display:
+            self._fields.display = True
+            self._fields.focus_named_in(message)
+
+    def action_options(self) -> None:
+        self._fields.display = not self._fields.display
+        if self._fields.display:
+            self._fields.focus_named_in("")
+
+    def action_scroll(self, lines: int) -> None:
+        self._preview.scroll_relative(y=lines, animate=False)
+
+    def action_accept(self) -> None:
+        # After the keys that are still on their way to a field, and the change that they report.
+        (self.focused or self).call_later(self.call_after_refresh, self._accept)
+
+    def _accept(self) -> None:
+        self._agreed = self._report is None and self.job.running
+        if report := self._report:
+            self._report = None
+            self.take(report)
+
+
+class ImportDialog(PreviewDialog[FileReport]):
+    def __init__(self, source: Path, state: State) -> None:
+        super().__init__(source)
+        self._state = state
+
+    def target(self) -> Callable[[], Project]:
+        return lambda: self._state.project
+
+    def take(self, report: FileReport) -> None:
+        self.answer(report)
+
+
+def announce(app: App[Any], report: FileReport) -> None:
+    changed = report.added or report.described
+    app.notify(f"Imported {report.summary}. Ctrl+z undoes it." if changed else "The project already has all of it.")
+
+
+def start_import(app: App[Any], state: State) -> None:
+    def agreed(report: FileReport | None) -> None:
+        if report:
+            state.edit(
+                f"import {Path(report.content.name).name}",
+                lambda project: merge(project, [report.content]).project,
+                lambda: announce(app, report),
+            )
+
+    def picked(path: Path | None) -> None:
+        if path:
+            app.push_screen(ImportDialog(path, state), agreed)
+
+    app.push_screen(PickSource(Path.cwd()), picked)

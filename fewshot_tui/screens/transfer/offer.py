@@ -1,0 +1,82 @@
+"""The offer to make a project of a file that is not one, as on `fewshot-tui nlu.yml`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from engine.errors import InputError
+from engine.formats.merging import merge
+from engine.formats.report import FileReport
+from engine.progress import Progress
+from engine.project.file import read_project
+from engine.project.project import Project
+from engine.project.store import ProjectStore
+from fewshot_tui.screens.transfer.import_dialog import PickSource, PreviewDialog, announce
+from fewshot_tui.widgets.field import Field
+
+
+class ImportOffer(PreviewDialog[ProjectStore]):
+    AUTO_FOCUS = "#project"
+    DEFAULT_CSS = """
+    ImportOffer #into { height: 1; margin-bottom: 1; }
+    ImportOffer #into > Static { width: 13; text-style: bold; }
+    ImportOffer #project { width: 1fr; padding: 0; }
+    ImportOffer #into > #state { width: 32; padding-left: 1; color: $muted; text-style: none; }
+    """
+
+    def __init__(self, source: Path) -> None:
+        super().__init__(source)
+        self._name_field = Field(f"{source.resolve().stem}.toml", id="project")
+
+    def body(self) -> ComposeResult:
+        with Horizontal(id="into"):
+            yield Static("Into")
+            yield self._name_field
+            yield Static(id="state")
+        yield from super().body()
+
+    def _path(self) -> Path:
+        if not (name := self._name_field.value.strip()):
+            raise InputError("give the project a name, such as bot.toml")
+        return Path(os.path.expanduser(name if name.lower().endswith(".toml") else f"{name}.toml"))  # noqa: PTH111
+
+    def target(self) -> Callable[[], Project]:
+        exists = os.path.exists(path := self._path())  # noqa: PTH110 (pathlib raises on a name that is too long)
+        self.query_one("#state", Static).update("exists, and will be added to" if exists else "a new project file")
+        return lambda: read_project(path) if exists else Project()
+
+    def take(self, report: FileReport) -> None:
+        path = self._path()
+
+        def save(_: Progress) -> ProjectStore:
+            store = ProjectStore.open(path) if path.exists() else ProjectStore.create(path, Project())
+            store.apply(f"import {Path(report.content.name).name}", lambda now: merge(now, [report.content]).project)
+            return store
+
+        def saved(store: ProjectStore) -> None:
+            announce(self.app, report)
+            self.answer(store)
+
+        def failed(message: str) -> None:
+            self._report = report
+            self.complain(message)
+
+        self.job.start(save, saved, failed)
+
+
+def offer_import(app: App[Any], source: Path | None, then: Callable[[ProjectStore], object]) -> None:
+    """With no source, the user picks one first."""
+
+    def made(store: ProjectStore | None) -> None:
+        if store:
+            then(store)
+
+    if source is None:
+        app.push_screen(PickSource(Path.cwd()), lambda path: offer_import(app, path, then) if path else None)
+    else:
+        app.push_screen(ImportOffer(source), made)

@@ -1,0 +1,60 @@
+"""What an import would do."""
+
+from itertools import islice
+
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from engine.formats.report import FileReport
+from engine.text import printable
+from fewshot_tui.widgets.text import LONGEST_SHOWN, label_name
+
+_INTENTS_SHOWN = 200
+_EXAMPLES_SHOWN = 6
+
+
+def _line(text: str, style: str = "") -> Text:
+    return Text(printable(text[:LONGEST_SHOWN]), style, no_wrap=True, overflow="ellipsis")
+
+
+def _report(report: FileReport) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True, min_width=11)
+    table.add_column(overflow="fold")
+    table.add_row("Format", report.content.format)
+    for heading, text in report.lines():
+        table.add_row("Adds" if heading == "Added" else heading, Text(printable(text)))
+    return table
+
+
+def _intents(report: FileReport) -> Table:
+    examples: dict[str | None, list[str]] = {}
+    for text, label, _ in report.added:
+        examples.setdefault(label, []).append(text)
+    table = Table.grid(padding=(0, 2), expand=True)
+    table.add_column(no_wrap=True, max_width=26)
+    table.add_column(justify="right", no_wrap=True)
+    table.add_column(ratio=1)
+    for label, texts in islice(examples.items(), _INTENTS_SHOWN):
+        table.add_row(_line(label_name(label)), f"+{len(texts):,}", _line(" · ".join(texts[:_EXAMPLES_SHOWN]), "dim"))
+    if len(examples) > _INTENTS_SHOWN:
+        table.add_row(f"and {len(examples) - _INTENTS_SHOWN:,} more")
+    return table
+
+
+class Preview(VerticalScroll, can_focus=False):
+    DEFAULT_CSS = """
+    Preview { height: 1fr; }
+    Preview > #report { margin-bottom: 1; }
+    """
+
+    def compose(self) -> ComposeResult:
+        yield Static("Reading…", id="report")
+        yield Static(id="intents")
+
+    def show(self, report: FileReport | None) -> None:
+        self.query_one("#report", Static).update(_report(report) if report else "")
+        self.query_one("#intents", Static).update(_intents(report) if report else "")

@@ -1,0 +1,131 @@
+import pytest
+
+from engine.project.file import read_project
+from fewshot_tui.cli.launch import open_or_create
+
+RASA = """\
+nlu:
+- intent: greet
+  examples: |
+    - hi
+    - hey [Sam](name)
+- intent: "[red]x[/]"
+  examples: |
+    - a [/ b
+    - what is my balance
+- intent: out_of_scope
+  examples: |
+    - order me a pizza
+- intent: unused
+responses:
+  utter_greet: [{text: Hello}]
+"""
+SIZES = pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["120x36", "80x24"])
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rasa/data").mkdir(parents=True)
+    (tmp_path / "rasa/data/nlu.yml").write_text(RASA)
+    return tmp_path
+
+
+async def preview(ui, path):
+    await ui.press("ctrl+o")
+    await ui.type(path)
+    await ui.press("enter")
+
+
+@SIZES
+async def test_an_import_is_previewed_then_saved_and_can_be_undone(drive, size):
+    async with drive(size=size) as ui:
+        before = ui.saved
+        await preview(ui, "rasa/data/nlu.yml")
+        for shown in ("1 intent, 3 examples, 1 counter-example", "line 4", "responses (1)", "[red]x[/]", "a [/ b"):
+            assert shown in ui.text
+        assert ui.saved == before
+        ui.assert_snapshot()
+        await ui.press("enter")
+        assert ("hey Sam", "greet") in ui.saved.rows()
+        assert "[red]x[/]" in ui.state.predictor.intents
+        await ui.press("ctrl+z")
+        assert ui.saved == before
+        assert ui.notifications[-1] == "Undid: import nlu.yml"
+
+
+async def test_a_whole_folder_can_be_picked_and_escape_imports_nothing(drive):
+    async with drive() as ui:
+        before = ui.saved
+        await preview(ui, "rasa/")
+        assert "data/nlu.yml line 4" in ui.text
+        await ui.press("escape")
+        assert ui.saved == before
+
+
+async def test_an_ambiguous_table_is_settled_in_the_dialog(drive, folder):
+    (folder / "words.csv").write_text("leave,bye\nthank,cheers\n")
+    async with drive(size=(80, 24)) as ui:
+        before = ui.saved
+        await preview(ui, "words.csv")
+        assert "words.csv: cannot tell the text from the label" in ui.text
+        ui.assert_snapshot()
+        await ui.press("enter")
+        assert ui.saved == before
+        ui.send("2")
+        await ui.press("enter")
+        assert ("bye", "leave") in ui.saved.rows()
+
+
+async def test_a_file_given_at_launch_is_offered_as_a_new_project(drive, folder):
+    source = folder / "rasa/data/nlu.yml"
+    assert open_or_create(source) is None
+    async with drive(start=True, source=source, size=(80, 24)) as ui:
+        assert "nlu.toml" in ui.text
+        assert not (folder / "nlu.toml").exists()
+        ui.assert_snapshot()
+        await ui.press("enter")
+        assert [intent.name for intent in read_project(folder / "nlu.toml").intents] == ["greet", "[red]x[/]"]
+        assert "Probe" in ui.text
+    assert source.read_text() == RASA
+
+
+async def test_declining_the_offer_leaves_the_start_screen_which_can_import_too(drive, folder):
+    async with drive(start=True, source=folder / "rasa") as ui:
+        await ui.press("escape")
+        assert not list(folder.glob("*.toml"))
+        await ui.click_text("Import a bot")
+        await ui.type("rasa/")
+        await ui.press("enter", "enter")
+        assert ui.saved == read_project(folder / "rasa.toml")
+
+
+@SIZES
+async def test_export_says_beforehand_what_the_format_cannot_hold(drive, folder, size):
+    async with drive(size=size) as ui:
+        await preview(ui, "rasa/")
+        await ui.press("enter", "f6", "down", "down", "down", "down")
+        assert "bot.json" in ui.text
+        assert "1 counter-example" in ui.text
+        ui.assert_snapshot()
+        await ui.press("enter")
+        assert '"utterances"' in (folder / "bot.json").read_text()
+
+
+async def test_export_asks_before_it_replaces_a_file(drive, folder):
+    (out := folder / "bot.yml").write_text("mine")
+    async with drive() as ui:
+        await ui.press("f6", "ctrl+u")
+        await ui.type("bot.yml")
+        await ui.press("enter", "escape")
+        assert out.read_text() == "mine"
+        await ui.press("enter", "enter")
+        assert "- intent: greet" in out.read_text()
+
+
+async def test_a_standalone_classifier_is_exported_to_a_folder(drive, folder):
+    async with drive() as ui:
+        await ui.press("f6")
+        await ui.click_text("Standalone")
+        await ui.press("enter")
+        assert (folder / "bot/predict.py").exists()
