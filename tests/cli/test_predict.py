@@ -138,4 +138,4 @@ def test_help_lists_every_command_and_imports_no_heavy_library():
 
 def test_predict_imports_only_what_it_needs(bot):
     _, modules = imported_by("predict", bot, "hello there")
-    assert not modules & {*HEAVY, "asyncio", "engine.training", "engine.evaluation", "engine.formats.reading"}
+    assert not modules & {*HEAVY, "pydantic", "asyncio", "engine.training", "engine.evaluation", "engine.formats.reading"}
