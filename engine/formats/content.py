@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from engine.errors import InputError
+from engine.formats import limits
 from engine.formats.documents import Null
 from engine.formats.source import Place, Source
 from engine.text import tidy
@@ -31,6 +33,7 @@ class Content:
 
     name: str
     format: str
+    most_rows: int = limits.LINES
     entries: list[Entry] = field(default_factory=list)
     intents: dict[str, str] = field(default_factory=dict)
     """The intents that the file declares, with or without examples, and their descriptions."""
@@ -44,6 +47,8 @@ class Content:
             self.skip(NO_TEXT, place)
         elif label == "":
             self.skip(NO_LABEL, place)
+        elif len(self.entries) == self.most_rows:
+            raise InputError(f"{self.name}: more than the limit of {self.most_rows:,} rows; split the file")
         else:
             self.entries.append(Entry(text, label, place))
 

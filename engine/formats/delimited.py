@@ -39,7 +39,7 @@ def _separator(lines: list[str], options: Options, labelled: bool) -> str | None
     sample = list(islice(filter(str.strip, lines), 300))
 
     def fit(separator: str) -> tuple[bool, float]:
-        rows = [next(_rows([line[:10_000].replace("\r", " ")], separator)) for line in sample]
+        rows = [next(_rows([line[: csv.field_size_limit()].replace("\r", " ")], separator)) for line in sample]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         header = any(len(row) > 1 and is_header(row, options) for row in rows[:TITLE_ROWS])
         alike = max(widths.values(), default=0)
@@ -95,7 +95,7 @@ def _read(source: Source, content: Content) -> None:
     rows, has_columns = _table(source, source.lines, (), labelled=True)
     if not has_columns:
         raise source.error(0, "no labels found: each line needs a text and its intent, parted by a comma or a tab")
-    read_table(source, list(rows), content)
+    read_table(source, rows, content)
 
 
 def texts(source: Source, lines: Iterator[str]) -> Iterator[str]:

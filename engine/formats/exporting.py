@@ -1,9 +1,9 @@
 """Writing a project in another format, and saying what that format cannot hold."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from engine.formats.reading import read_source
 from engine.formats.report import counted, size_of, some
 from engine.formats.source import Source
 from engine.project.limits import quoted
-from engine.project.project import Project, Row
+from engine.project.project import Intent, Project, Row
 from engine.text import tidy
 
 _WATSON_NAME = re.compile(r"(?!sys-)[\w.-]{1,128}")
@@ -46,7 +46,7 @@ def _rasa_rules(project: Project) -> Iterator[str]:
         yield f"Rasa will refuse {some(names)}: a name has at most one /."
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Writer:
     title: str
     by_suffix: dict[str, Callable[[Project], str]]
@@ -72,7 +72,7 @@ WRITERS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Export:
     writer: Writer
     data: bytes
@@ -99,11 +99,7 @@ def _losses(project: Project, title: str, back: Content) -> Iterator[str]:
     if reserved:
         names = some([quoted(name) for name in sorted(reserved)])
         yield f"The name {names} is reserved in {title}: it will be read back as out of domain. Rename the intent."
-    changed = [
-        quoted(text)
-        for text, label in project.rows()
-        if label in labels and (text, label) not in rows and (tidy(text), label) not in rows
-    ]
+    changed = [quoted(text) for text, label in project.rows() if label in labels and (text, label) not in rows]
     if changed:
         yield f"{title} takes part of {some(changed)} for markup: it will be read back changed."
     left = {
@@ -115,9 +111,15 @@ def _losses(project: Project, title: str, back: Content) -> Iterator[str]:
     }
     kinds = [counted(count, noun) for noun, count in left.items() if count]
     if kinds := kinds + ["the threshold"] * (project.threshold is not None):
-        yield f"Left out, as {title} has no place for them: {', '.join(kinds)}."
+        yield f"{title} has no place for {', '.join(kinds)}: left out."
     if absent := [quoted(i.name) for i in project.intents if i.name not in labels and i.name not in reserved]:
         yield f"Left out, having no examples: {some(absent)}."
+
+
+def _tidied(project: Project) -> Project:
+    """A file edited by hand can hold line breaks, which would end an example in a list of lines."""
+    intents = tuple(Intent(tidy(i.name), tuple(map(tidy, i.examples)), i.description) for i in project.intents)
+    return dataclasses.replace(project, intents=intents, out_of_domain=tuple(map(tidy, project.out_of_domain)))
 
 
 def _is_recognised(out: Path, data: bytes, back: Content) -> bool:
@@ -132,9 +134,12 @@ def prepare(project: Project, out: Path, format: str | None = None) -> Export:
     write = writer.by_suffix.get(out.suffix.lower()) or next(iter(writer.by_suffix.values()))
     if not any(intent.examples for intent in project.intents):
         raise InputError("the project has no examples to export; add some first")
+    typed, project = project, _tidied(project)
     data = write(project).encode()
     back = read_source(Source(str(out), lambda: data, Options(format=writer.reads_back_as)))
     losses = [*_losses(project, writer.title, back), *writer.cautions(project)]
+    if project != typed:
+        losses.append("Line breaks and runs of spaces in the project's texts are written as one space.")
     if writer.reads_back_as == "watson-csv" and not _is_recognised(out, data, back):
         losses.append("With no header, these columns cannot be told apart: import the file with --format watson-csv.")
     return Export(writer, data, size_of(back.entries), tuple(losses))

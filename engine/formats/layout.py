@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
+from engine.formats import limits
 from engine.formats.columns import LABEL, TEXT, ColumnError, Role, listed
 from engine.formats.options import Options
 
@@ -26,6 +26,10 @@ class Line(NamedTuple):
     def filled(self) -> int:
         return sum(1 for cell in self.cells if cell.strip())
 
+    @property
+    def extent(self) -> int:
+        return max((number for number, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -38,12 +42,16 @@ class Layout:
 
 
 def find_layout(lines: list[Line], options: Options, text_role: Role = TEXT, labelled: bool = True) -> Layout:
-    sample = list(islice((line for line in lines if line.filled), SAMPLE_ROWS))
+    sample = [line for line in lines if line.filled]
+    if any(line.extent > limits.COLUMNS for line in sample):
+        raise ColumnError(f"more than the limit of {limits.COLUMNS:,} columns; delete those that are not needed")
     header = None if options.header is False else _header(sample, options, labelled)
     top = header or _first_full(sample)
     body = [line for line in sample if line.number >= top.number + (header is not None)]
-    extents = Counter(max(i for i in range(len(line.cells)) if line.cell(i)) + 1 for line in body if line.filled > 1)
-    width = len(header.cells) if header else max(extents, key=extents.__getitem__, default=len(top.cells))
+    extents = Counter(line.extent for line in body if line.filled > 1)
+    width = max(extents, key=extents.__getitem__, default=top.extent)
+    if header:  # A last column may go unnamed if most rows fill it.
+        width = max(header.extent, min(width, len(header.cells)))
     names = [top.cell(index) for index in range(width)]
 
     def pick(role: Role, chosen: str | None) -> int | None:

@@ -6,6 +6,9 @@ FILES = 50_000
 LINES = 5_000_000
 LINE_CHARACTERS = 1_000_000
 CELLS = 20_000_000
+COLUMNS = 1_000
+IMPORTED_ROWS = 250_000
+"""Twice what a project holds, since repeats are dropped."""
 NESTING = 100
 ALIAS_GROWTH = 20
 """How many times its own size a YAML file may reach once its aliases are expanded."""

@@ -11,6 +11,7 @@ from engine.formats import (
     dialogflow,
     fasttext,
     jsonl,
+    limits,
     project_file,
     rasa,
     rasa_markdown,
@@ -78,11 +79,11 @@ def _mark_out_of_domain(content: Content, reader: Reader, extra: tuple[str, ...]
         content.entries = [entry._replace(label=None) if entry.label in labels else entry for entry in content.entries]
 
 
-def read_source(source: Source) -> Content:
+def read_source(source: Source, most_rows: int = limits.LINES) -> Content:
     if source.options.format == "watson-csv":
         source.options = replace(source.options, format="csv", text_column="1", label_column="2", header=False)
     reader = _reader(source)
-    content = Content(source.name, reader.title)
+    content = Content(source.name, reader.title, most_rows)
     reader.read(source, content)
     _mark_out_of_domain(content, reader, source.options.out_of_domain)
     content.left_behind = +content.left_behind
@@ -91,9 +92,9 @@ def read_source(source: Source) -> Content:
     return content
 
 
-def read_content(path: Path, options: Options = AUTOMATIC) -> Content:
+def read_content(path: Path, options: Options = AUTOMATIC, most_rows: int = limits.IMPORTED_ROWS) -> Content:
     """Everything that the file, folder or zip holds. One with no example at all is refused."""
-    content = read_source(Source(str(path), path, options))
+    content = read_source(Source(str(path), path, options), most_rows)
     if not content.entries:
         why = "".join(f" ({reason}: line {places[0].line})" for reason, places in list(content.skipped.items())[:1])
         raise InputError(
@@ -104,7 +105,7 @@ def read_content(path: Path, options: Options = AUTOMATIC) -> Content:
 
 def read_rows(path: Path, options: Options = AUTOMATIC) -> list[Row]:
     """Test or training rows, repeats kept. With no report to name them in, rows without a label are refused."""
-    content = read_content(path, options)
+    content = read_content(path, options, limits.LINES)
     if NO_LABEL in content.skipped and options.empty_label is None:
         remedy = "give it one, or mark it out of domain (out_of_scope in a table, null in JSON Lines)"
         raise InputError(f"{content.skipped[NO_LABEL][0]}: the text has no label; {remedy}")

@@ -46,7 +46,7 @@ def _where(places: Sequence[Place], within: str) -> str:
         f"{file} line{'' if len(spans) == 1 and spans[0].isdecimal() else 's'} {', '.join(spans)}".strip()
         for file, spans in by_file.items()
     )
-    return "; ".join(parts) + ", ... (--json lists all)" * (len(runs) > _SHOWN)
+    return "; ".join(parts) + ", ..." * (len(runs) > _SHOWN)
 
 
 def _label(label: str | None) -> str:
@@ -107,8 +107,8 @@ class FileReport:
             yield "Skipped", f"{len(places):,} ({reason}): {_where(places, name)}{_HINTS.get(reason, '')}"
         if empty := self.empty_intents:
             yield "Skipped", f"{counted(len(empty), 'intent')} with no examples: {some(list(map(quoted, empty)))}"
-        for (text, label, place), other in self.conflicts[:3]:
-            yield "Conflict", f"{quoted(text)} is both {_label(other)} and {_label(label)}: {_where([place], name)}"
+        for (text, own, place), other in self.conflicts[:3]:
+            yield "Conflict", f"{quoted(text)} is both {_label(other)} and {_label(own)}: {_where([place], name)}"
         if more := [conflict.entry.place for conflict in self.conflicts[3:]]:
             yield "Conflict", f"{len(more):,} more: {_where(more, name)}"
         if left := self.content.left_behind:

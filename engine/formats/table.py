@@ -1,5 +1,6 @@
 """Rows of cells, from a CSV file or a sheet, to examples or to texts."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, dropwhile, islice
@@ -12,18 +13,26 @@ from engine.formats.source import Place, Source
 CORPUS_TEXT = replace(TEXT, option="--column")
 
 
-def _layout(source: Source, lines: list[Line], labelled: bool) -> Layout:
+def _laid_out(
+    source: Source, lines: Iterable[Line], *, labelled: bool, sheet: bool
+) -> tuple[Layout, Iterator[Line]] | None:
+    """None for an empty table. Only its top is held in memory.
+
+    A sheet, having no separator, may have notes beside it.
+    """
+    rest = dropwhile(lambda line: not line.filled, lines)
+    if not (top := list(islice(rest, SAMPLE_ROWS))):
+        return None
     try:
-        return find_layout(lines, source.options, TEXT if labelled else CORPUS_TEXT, labelled)
+        layout = find_layout(top, source.options, TEXT if labelled else CORPUS_TEXT, labelled)
     except ColumnError as error:
         raise source.error(0, str(error)) from None
+    return layout, chain(top, rest) if sheet else _fitting(source, chain(top, rest), layout)
 
 
 def _fitting(source: Source, lines: Iterable[Line], layout: Layout) -> Iterator[Line]:
     """Refuses cells past the last column: most often they are the rest of a text that holds the separator."""
     width = layout.width
-    while layout.header and width > max(layout.text, layout.label or 0) + 1 and not layout.header.cell(width - 1):
-        width -= 1
     for line in lines:
         if len(line.cells) > width and line.number >= layout.first and any(map(str.strip, line.cells[width:])):
             remedy = "put quotes around a text that holds the separator, or give every column a name"
@@ -31,15 +40,15 @@ def _fitting(source: Source, lines: Iterable[Line], layout: Layout) -> Iterator[
         yield line
 
 
-def read_table(source: Source, lines: list[Line], content: Content) -> None:
-    if not any(line.filled for line in lines):
+def read_table(source: Source, lines: Iterable[Line], content: Content, *, sheet: bool = False) -> None:
+    if (table := _laid_out(source, lines, labelled=True, sheet=sheet)) is None:
         return
-    layout = _layout(source, lines, labelled=True)
+    layout, lines = table
     header, empty = layout.header, source.options.empty_label
     assert layout.label is not None
     names = (header.cell(layout.text), header.cell(layout.label)) if header else None
-    above = ""
-    for line in _fitting(source, lines, layout):
+    above, used = "", Counter[int]()
+    for line in lines:
         text, label, place = line.cell(layout.text), line.cell(layout.label), Place(source.name, line.number)
         if line is header or not (text or label or line.filled):
             continue
@@ -47,26 +56,22 @@ def read_table(source: Source, lines: list[Line], content: Content) -> None:
             content.skip("title above the table", place)
         elif (text, label) == names:
             content.skip("repeated header", place)
-        elif not label and empty == "out-of-domain":
-            content.add(text, None, place)
         else:
             above = label or above
-            content.add(text, above if empty == "above" else label, place)
+            content.add(text, label or (None if empty == "out-of-domain" else above if empty == "above" else ""), place)
+            if len(line.cells) > 2:
+                used.update(index for index, cell in enumerate(line.cells) if cell.strip())
     if header is None:
         content.notes.append(f"No header: column {layout.text + 1} is the text, column {layout.label + 1} the label.")
     elif not is_header(header.cells, source.options):
         content.notes.append(f"Line {header.number} is the header: {listed(names or ())} are the text and the label.")
-    for index in range(layout.width):
-        if index not in (layout.text, layout.label):
-            name = f"'{header.cell(index)}'" if header and header.cell(index) else index + 1
-            count = sum(1 for line in lines if line.number >= layout.first and line.cell(index))
-            content.left_behind[f"cells of column {name}"] += count
+    for index in sorted(used.keys() - {layout.text, layout.label}):
+        name = listed([header.cell(index)]) if header else ""
+        content.left_behind[f"cells of column {name or index + 1}"] += used[index]
 
 
-def table_texts(source: Source, lines: Iterator[Line]) -> Iterator[str]:
-    """One text a row, blank rows too. Only the top of the table is held in memory."""
-    top = list(islice(lines := dropwhile(lambda line: not line.filled, lines), SAMPLE_ROWS))
-    if top:
-        layout = _layout(source, top, labelled=False)
-        rows = _fitting(source, chain(top, lines), layout)
-        yield from (line.cell(layout.text) for line in rows if line.number >= layout.first)
+def table_texts(source: Source, lines: Iterable[Line], *, sheet: bool = False) -> Iterator[str]:
+    """One text a row, blank rows too."""
+    if table := _laid_out(source, lines, labelled=False, sheet=sheet):
+        layout, lines = table
+        yield from (line.cell(layout.text) for line in lines if line.number >= layout.first)

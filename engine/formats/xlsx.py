@@ -12,7 +12,7 @@ from engine.formats.layout import TITLE_ROWS, Line, is_header
 from engine.formats.source import Source
 from engine.formats.table import read_table, table_texts
 
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]{0,200}(?<!/)>""")
 
 
 def recognises(source: Source) -> bool:
@@ -78,14 +78,14 @@ def _sheets(source: Source) -> tuple[str, dict[str, list[Line]]]:
 
 def _read(source: Source, content: Content) -> None:
     chosen, sheets = _sheets(source)
-    read_table(source, sheets.pop(chosen), content)
+    read_table(source, sheets.pop(chosen), content, sheet=True)
     for name, lines in sheets.items():
         content.left_behind[f"rows of sheet '{name}'"] += sum(1 for line in lines if line.filled)
 
 
 def texts(source: Source) -> list[str]:
     chosen, sheets = _sheets(source)
-    return list(table_texts(source, iter(sheets[chosen])))
+    return list(table_texts(source, sheets[chosen], sheet=True))
 
 
 READER = Reader("Excel", recognises, _read)

@@ -69,6 +69,7 @@ async def test_an_ambiguous_table_is_settled_in_the_dialog(drive, folder):
         before = ui.saved
         await preview(ui, "words.csv")
         assert "words.csv: cannot tell the text from the label" in ui.text
+        assert "thank,cheers" in ui.text
         ui.assert_snapshot()
         await ui.press("enter")
         assert ui.saved == before

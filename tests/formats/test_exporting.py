@@ -91,10 +91,16 @@ def test_a_reserved_name_and_literal_markup_are_reported():
     assert prepare(replace(project, intents=project.intents[:2]), Path("a.jsonl")).losses == ()
 
 
+def test_a_line_break_typed_into_the_project_does_not_split_an_example():
+    export = prepare(Project((Intent("a", ("two\n- lines",)),)), Path("a.yml"))
+    assert imported(export, "a.yml").intents == (Intent("a", ("two - lines",)),)
+    assert "Line breaks" in export.losses[0]
+
+
 def test_what_a_format_has_no_place_for_is_reported():
     project = Project((Intent("say hi", ("hi there", "hey"), "Hello"),), tests=(Row("yo", None),), threshold=0.4)
     left_out, name = prepare(project, Path("a.csv"), "watson-csv").losses
-    assert left_out.endswith("1 description, 1 saved test, the threshold.")
+    assert left_out.endswith("1 description, 1 saved test, the threshold: left out.")
     assert 'Watson will refuse "say hi"' in name
     for out in ("a.yml", "a.json"):
         assert imported(prepare(project, Path(out)), out).intents == project.intents

@@ -22,6 +22,7 @@ TOO_MUCH = {
     "aliases expand": [LAUGHS],
     "line 2: longer than": ["text,label\n" + "x" * (limits.LINE_CHARACTERS + 1)],
     "line 2: a cell is longer": ['text,label\n"' + "x,y\n" * 100_000],
+    "1,000 columns": ["text,label" + ",x" * 1000],
     "lines": ["a,b\n" + "\n" * limits.LINES],
 }
 
@@ -31,6 +32,11 @@ def test_input_past_a_limit_is_refused(read, message):
     for content in TOO_MUCH[message]:
         with pytest.raises(InputError, match=message):
             read(content)
+
+
+def test_reading_stops_at_more_rows_than_an_import_takes(saved):
+    with pytest.raises(InputError, match="limit of 2 rows"):
+        read_content(saved("text,label\na,x\nb,x\nc,x\n"), most_rows=2)
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -134,6 +134,11 @@ def test_a_workbook_is_read_from_the_sheet_with_the_header(read):
     assert content.left_behind == {"rows of sheet 'Notes'": 1}
 
 
+def test_a_note_beside_a_sheets_table_is_left_behind(read):
+    content = read(workbook(a=[["text", "label"], ["hi", "x"], ["hey", "x"], ["yo", "x", None, "ask Sam"]]))
+    assert (len(content.entries), content.left_behind) == (3, {"cells of column 4": 1})
+
+
 def test_a_merged_label_covers_its_rows(rows):
     data = workbook(lambda book: book["a"].merge_cells("A2:A3"), a=[["label", "text"], ["x", "hi"], [None, "hey"]])
     assert rows(data) == [("hi", "x"), ("hey", "x")]

@@ -46,7 +46,7 @@ class ExportDialog(Dialog[None]):
     """
     BINDINGS = [
         Binding("enter", "accept", "export", priority=True),
-        Binding("down", "move(1)", "format", key_display="↑↓"),
+        Binding("down", "move(1)", "format", key_display="↑↓", priority=True),
         Binding("up", "move(-1)", show=False),
     ]
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,8 @@ from engine.errors import InputError
 from engine.formats.merging import merge
 from engine.formats.reading import read_content
 from engine.formats.report import FileReport
+from engine.formats.source import Source
+from engine.progress import Progress
 from engine.project.project import Project
 from fewshot_tui.job import Job
 from fewshot_tui.screens.dialogs.dialog import Dialog
@@ -22,6 +25,7 @@ from fewshot_tui.screens.transfer.preview import Preview
 from fewshot_tui.state import State
 
 T = TypeVar("T")
+_LINES_SHOWN = 30
 _WHOLE_FOLDER = "(this whole folder)"
 
 
@@ -60,7 +64,7 @@ class PreviewDialog(Dialog[T]):
     BINDINGS = [
         Binding("enter", "accept", "import", priority=True),
         Binding("ctrl+o", "options", "options"),
-        Binding("down", "scroll(1)", "scroll", key_display="↑↓"),
+        Binding("down", "scroll(1)", "scroll", key_display="↑↓", priority=True),
         Binding("up", "scroll(-1)", show=False),
         Binding("pagedown", "scroll(10)", show=False),
         Binding("pageup", "scroll(-10)", show=False),
@@ -73,6 +77,7 @@ class PreviewDialog(Dialog[T]):
         self._preview, self._fields = Preview(), OptionFields()
         self._report: FileReport | None = None
         self._agreed = False
+        self._top_lines: list[str] = []
 
     def target(self) -> Callable[[], Project]:
         """What gives the project to merge into. The result is called in a thread."""
@@ -99,8 +104,16 @@ class PreviewDialog(Dialog[T]):
             self.job.cancel()
             self._refused(str(error))
             return
-        source = self._source
-        self.job.start(lambda _: merge(target(), [read_content(source, options)]).files[0], self._show, self._refused)
+
+        def read(_: Progress) -> FileReport:
+            try:
+                return merge(target(), [read_content(self._source, options)]).files[0]
+            except InputError:
+                with suppress(InputError):
+                    self._top_lines = Source(str(self._source), self._source, options).lines[:_LINES_SHOWN]
+                raise
+
+        self.job.start(read, self._show, self._refused)
 
     def _show(self, report: FileReport) -> None:
         self._report = report
@@ -111,7 +124,7 @@ class PreviewDialog(Dialog[T]):
 
     def _refused(self, message: str) -> None:
         self._agreed = False
-        self._preview.show(None)
+        self._preview.show_lines(self._top_lines)
         self.complain(message.removeprefix(f"{self._source.parent}{os.sep}"))
         if "--" in message and not self._fields.display:
             self._fields.display = True

@@ -1,5 +1,6 @@
 """What an import would do."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from rich.table import Table
@@ -55,6 +56,15 @@ class Preview(VerticalScroll, can_focus=False):
         yield Static("Reading…", id="report")
         yield Static(id="intents")
 
-    def show(self, report: FileReport | None) -> None:
-        self.query_one("#report", Static).update(_report(report) if report else "")
-        self.query_one("#intents", Static).update(_intents(report) if report else "")
+    def show(self, report: FileReport) -> None:
+        self.query_one("#report", Static).update(_report(report))
+        self.query_one("#intents", Static).update(_intents(report))
+
+    def show_lines(self, lines: Sequence[str]) -> None:
+        """The top of a file that was refused, so that the user can see its columns."""
+        table = Table.grid(padding=(0, 2))
+        table.add_column(justify="right", style="dim", no_wrap=True)
+        for number, line in enumerate(lines, 1):
+            table.add_row(str(number), _line(line.expandtabs()))
+        self.query_one("#report", Static).update(Text("The file starts", "bold") if lines else "")
+        self.query_one("#intents", Static).update(table)
