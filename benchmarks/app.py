@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.terminal import Terminal
+from engine.classifier.predictor import AUTO_THRESHOLD
 from engine.formats.reading import read_rows
 from engine.project.file import read_project
 from engine.project.project import Intent, Project
@@ -23,8 +24,8 @@ from engine.training.tasks import read_tasks
 from fewshot_tui.demo import ORIGINAL
 
 BARS = "┃"
-TAUGHT = "1.00"
-"""The score of a probe that has become an example."""
+TAUGHT = f"clears the threshold by {1 - AUTO_THRESHOLD:.2f}"
+"""A probe that has become an example scores 1."""
 CTRL_G, CTRL_U, ENTER = "\x07", "\x15", "\r"
 SENTENCE = "could you tell me when my parcel arrives"
 LESSONS = [f"please look into the {thing} for me" for thing in ("delay", "invoice", "booking", "alarm", "recipe")]
@@ -47,7 +48,8 @@ def projects(data: Path) -> Iterator[Project]:
 
 def launch(path: Path) -> tuple[Terminal, float]:
     """Types as soon as the probe is there, and returns the seconds from the launch to its verdict."""
-    terminal = Terminal(path, FEWSHOT_CACHE_DIR=str(path.parent / "cache"), FEWSHOT_DATA_DIR=str(path.parent))
+    folders = {"FEWSHOT_CACHE_DIR": str(path.parent / "cache"), "FEWSHOT_DATA_DIR": str(path.parent)}
+    terminal = Terminal(path, PYTHONDONTWRITEBYTECODE="", **folders)  # an installed package has its bytecode
     start = terminal.sent_at
     terminal.wait_for("Probe")
     terminal.send("hello")

@@ -11,9 +11,12 @@ from textual.dom import DOMNode
 
 from engine.errors import Cancelled, InputError
 from engine.progress import Progress
+from fewshot_tui.type_ahead import TypeAheadApp
 
 T = TypeVar("T")
 REPORT_EVERY = 0.1
+LULL = 0.25
+"""Seconds without a key, for which patient work waits."""
 
 
 def explain(error: Exception) -> str:
@@ -37,10 +40,15 @@ class Job:
     """Runs one piece of work at a time in a thread. Of the requests that arrive meanwhile, only the last is run.
 
     Every callback is called on the UI thread. The work is cancelled when `owner` is removed or the app quits.
+    `patient` is for work that nobody asked for. Threads share one interpreter, so it waits for a lull in the typing,
+    both before it starts and at each step of its progress.
     """
 
-    def __init__(self, owner: DOMNode, report: Callable[[str, int, int], object] | None = None) -> None:
+    def __init__(
+        self, owner: DOMNode, report: Callable[[str, int, int], object] | None = None, *, patient: bool = False
+    ) -> None:
         self._owner = owner
+        self._patient = patient
         self._report = report
         self._current: _Request | None = None
         self._next: _Request | None = None
@@ -85,8 +93,16 @@ class Job:
             self._draining = False
 
     async def _run(self, request: _Request) -> None:
+        progress = self._progress(request)
+
+        def work() -> Any:
+            if self._patient:
+                request.stop.wait(LULL)
+                progress.step("", 0, 0)
+            return request.work(progress)
+
         try:
-            result = await asyncio.to_thread(request.work, self._progress(request))
+            result = await asyncio.to_thread(work)
         except Cancelled:
             request.stop.set()
         except Exception as error:
@@ -106,7 +122,7 @@ class Job:
         self._owner.app.notify(message, severity="error")
 
     def _progress(self, request: _Request) -> Progress:
-        loop = asyncio.get_running_loop()
+        loop, app = asyncio.get_running_loop(), self._owner.app
         # Work that ends within the first interval never reports, so quick work does not make a bar flicker.
         reported = time.monotonic()
 
@@ -116,7 +132,10 @@ class Job:
 
         def report(stage: str, done: int, total: int) -> None:
             nonlocal reported
-            if time.monotonic() - reported >= REPORT_EVERY:
+            while self._patient and isinstance(app, TypeAheadApp) and time.monotonic() < app.last_key_at + LULL:
+                if request.stop.wait(LULL / 5):
+                    raise Cancelled
+            if self._report and time.monotonic() - reported >= REPORT_EVERY:
                 reported = time.monotonic()
                 loop.call_soon_threadsafe(deliver, stage, done, total)
 

@@ -5,6 +5,7 @@ connection, the letters behind it overtake it: they land before a backspace, or 
 """
 
 import asyncio
+import time
 from contextlib import suppress
 
 from textual import events
@@ -15,8 +16,11 @@ LONGEST_WAIT = 2.0
 
 
 class TypeAheadApp(App[None]):
+    last_key_at = 0.0
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.last_key_at = time.monotonic()
             with suppress(TimeoutError):
                 async with asyncio.timeout(LONGEST_WAIT):
                     await self._finish_earlier_keys()

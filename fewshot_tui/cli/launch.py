@@ -1,5 +1,6 @@
 """The `fewshot-tui` command."""
 
+import gc
 import sys
 import threading
 from contextlib import suppress
@@ -49,6 +50,10 @@ def launch(
     except (InputError, OSError) as error:
         say(f"error: {error}")
         raise typer.Exit(2) from None
+    # A key's answer needs the interpreter many times, and must not wait 5 ms for it each time behind a fit.
+    sys.setswitchinterval(0.0005)
+    # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
+    gc.set_threshold(50_000)
     model = (store.project.model, store.path.parent) if store else (DEFAULT_MODEL, None)
     threading.Thread(target=_load_model, args=model).start()
 

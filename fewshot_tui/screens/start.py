@@ -78,8 +78,8 @@ class StartScreen(Screen[ProjectStore | None]):
             Content.assemble(bar(score, 14, style, 0.5), "  ", words)
             for score, style, words in (
                 (0.93, "$success", plain("fewshot-tui", "bold")),
-                (0.36, "$primary 55%", plain("Intent classifiers from a handful of examples,")),
-                (0.17, "$primary 55%", plain("which know when a text is none of their business.")),
+                (0.36, "$primary 55%", plain("Intent classifiers from a few examples,")),
+                (0.17, "$primary 55%", plain("that know when a text is off topic.")),
             )
         )
         with Vertical():

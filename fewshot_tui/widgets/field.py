@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from textual import events
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.widgets import Input
 
 from engine.text import printable, tidy
@@ -17,6 +19,9 @@ class Field(Input):
     Field:focus { background: $panel; }
     Field > .input--placeholder { color: $muted; }
     """
+
+    # `Input` lays out the whole screen again whenever its text grows. A field's size does not depend on its text.
+    virtual_size = Reactive(Size(0, 0))
 
     @dataclass
     class Pasted(Message):

@@ -117,6 +117,7 @@ def drive(tmp_path, tiny_model, base_project, snapshot, monkeypatch):
     No test may end with an unexpected failure shown.
     """
     monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr("fewshot_tui.job.LULL", 0)
 
     @asynccontextmanager
     async def driving(project=None, size=(120, 36), *, path=None, start=False, source=None, toasts=False):

@@ -31,7 +31,7 @@ class ThresholdPanel(Panel, can_focus=True):
     def __init__(self) -> None:
         super().__init__(title="Threshold")
         self._effect: ThresholdEffect | None = None
-        self._measuring = Job(self)
+        self._measuring = Job(self, patient=True)
 
     def state_changed(self, change: Change) -> None:
         project, predictor = self.state.fitted, self.state.predictor
