@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.classifier.adapted import Adapted
 from engine.classifier.head import Evidence, Head
 from engine.classifier.prediction import Prediction, Ranked
 from engine.classifier.spelling import Speller
@@ -63,6 +65,7 @@ class Predictor:
     """The place in `intents` of each example, by its folded text, and -1 for each counter-example."""
     threshold: float = AUTO_THRESHOLD
     auto_threshold: float = AUTO_THRESHOLD
+    adapted: Adapted | None = None
 
     def predict(self, text: str) -> Prediction:
         return self.verdicts(self.read([text]))[0]
@@ -82,11 +85,14 @@ class Predictor:
         scores = np.zeros((len(reading.texts), len(self.intents)))
         if self.head is None:
             return scores
+        calibrate = partial(calibrated, weights=self.calibration)
         for start in range(0, len(scores), SCORED_TOGETHER):
             rows = slice(start, start + SCORED_TOGETHER)
-            scores[rows] = calibrated(
-                self.head.evidence(reading.spelled[rows], reading.vectors[rows]), self.calibration
-            )
+            texts, vectors = reading.spelled[rows], reading.vectors[rows]
+            if self.adapted:
+                scores[rows] = self.adapted.score(self.head, calibrate, texts, vectors)
+            else:
+                scores[rows] = calibrate(self.head.evidence(texts, vectors))
         for row, (text, spelled) in enumerate(zip(reading.texts, reading.spelled, strict=True)):
             taught = self.taught.get(fold(text))
             if not spelled:

@@ -5,17 +5,20 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load, save
 
+from engine.classifier.adapted import Adapted, Adapter, Vote
 from engine.classifier.head import Head
 from engine.classifier.predictor import Predictor
 from engine.classifier.spelling import Speller
 from engine.models.model import Model
+from engine.tensors import load
 
-_CLASSES = {kind.__name__: kind for kind in (Predictor, Head, Speller)}
+_CLASSES = {kind.__name__: kind for kind in (Predictor, Head, Speller, Adapted, Adapter, Vote)}
 
 
 def to_bytes(predictor: Predictor) -> bytes:
+    from safetensors.numpy import save  # absent from a standalone export, which only reads
+
     arrays: dict[str, Any] = {}
 
     def describe(value: Any) -> list[Any]:

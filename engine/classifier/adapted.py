@@ -1,0 +1,100 @@
+"""What an adaptation does when a text is scored. `engine.adaptation` makes the arrays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.classifier.head import Evidence, Head, meaning_kernel
+from engine.classifier.letters import grams, letter_vectors
+from engine.vectors import Indices, Vectors, unit
+
+Floats = NDArray[np.float64]
+
+NEIGHBOURS = 8
+FADE = 0.02
+UNRELATED = 0.25
+"""A line that is less similar to a text than this has no say in its score."""
+SUREST = 6.0
+"""Bounds the log-odds of a line, so that no single one outvotes the rest."""
+
+
+def log_odds(scores: Floats) -> Floats:
+    scores = scores.clip(1e-12, 1 - 1e-12)
+    return np.log(scores / (1 - scores))
+
+
+def nearest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
+    """The columns of each row's largest values, in no order, and those values."""
+    count = min(count, cosines.shape[1])
+    columns = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
+    return columns, np.take_along_axis(cosines, columns, axis=1)
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """DBA's target extractor: a residual layer over the encoder's vectors."""
+
+    down: Vectors
+    up: Vectors
+
+    def map(self, vectors: Vectors) -> Vectors:
+        return unit(vectors + np.tanh(vectors @ self.down) @ self.up)
+
+
+@dataclass(frozen=True)
+class Vote:
+    """What the pseudo-labels say, for m lines, d dimensions and c intents."""
+
+    line_weights: Vectors
+    """(m, c): kernel ridge regression onto what the head's strengths lack."""
+    letter_weights: Vectors
+    rarities: Vectors
+    whitening: Vectors
+    prototypes: Vectors
+    """(c, d): of the examples and the pseudo-labelled lines together."""
+    prototype_share: float
+
+    def strength(self, base: Vectors, texts: Sequence[str], vectors: Vectors, cosines: Vectors) -> Vectors:
+        """Overwrites `cosines`, which are those to the lines."""
+        letters = letter_vectors(grams(texts), self.rarities, len(texts))
+        ridge = base + meaning_kernel(cosines) @ self.line_weights + letters @ self.letter_weights
+        return ridge + self.prototype_share * (unit(vectors @ self.whitening) @ self.prototypes.T - ridge)
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """The vote picks the intent and the neighbours move the top score, so no pseudo-label makes a text in domain."""
+
+    lines: Vectors
+    line_odds: Vectors
+    """(m,): the log-odds that each line is in domain, by the examples alone."""
+    adapter: Adapter | None
+    smoothing: float
+    vote: Vote | None
+    vote_share: float
+
+    def score(
+        self, head: Head, calibrate: Callable[[Evidence], Floats], texts: Sequence[str], vectors: Vectors
+    ) -> Floats:
+        evidence = head.evidence(texts, self.adapter.map(vectors) if self.adapter else vectors)
+        top = own = log_odds(calibrate(evidence).max(axis=1))
+        cosines = vectors @ self.lines.T
+        if self.smoothing:
+            top = self._smoothed(own, cosines)
+            top = np.where(evidence.objection > 0, np.minimum(top, own), top)  # a counter-example outranks the corpus
+        if self.vote and self.vote_share:
+            base = evidence.strength
+            strength = base + self.vote_share * (self.vote.strength(base, texts, vectors, cosines) - base)
+            evidence = evidence._replace(strength=strength)
+        odds = log_odds(calibrate(evidence))
+        return 1 / (1 + np.exp(odds.max(axis=1, keepdims=True) - odds - top[:, None]))
+
+    def _smoothed(self, own: Floats, cosines: Vectors) -> Floats:
+        lines, similarities = nearest(cosines, NEIGHBOURS + 1)
+        # The farthest of them counts for nothing, so that rounding in a near tie cannot make a score jump.
+        fading = ((similarities - similarities.min(axis=1, keepdims=True)) / FADE).clip(max=1)
+        weights = self.smoothing * (similarities - UNRELATED).clip(min=0) * fading
+        bounded = own.clip(-SUREST, SUREST)[:, None]
+        return own + (weights * (self.line_odds[lines] - bounded)).sum(axis=1) / (1 + weights.sum(axis=1))
