@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 from engine.models.card import NETWORK_FILE, TOKENIZER_FILE, VECTORS_FILE, ModelCard, damaged
 from engine.models.characters import share_in_scripts, spell_symbols
 from engine.progress import SILENT, Progress
+from engine.tensors import load as load_tensors
 from engine.vectors import Vectors, unit
 
 if TYPE_CHECKING:
@@ -67,9 +68,8 @@ class Model:
     @cached_property
     def background(self) -> Vectors:
         """Vectors of texts on all kinds of topics, which stand in for out-of-domain examples in a fit."""
-        from safetensors.numpy import load_file
-
-        return unit(self._load(VECTORS_FILE, lambda path: load_file(path)["background"]).astype(np.float32))
+        stored = self._load(VECTORS_FILE, lambda path: load_tensors(Path(path).read_bytes())["background"])
+        return unit(stored.astype(np.float32))
 
     def encode(self, texts: Sequence[str], progress: Progress = SILENT) -> Vectors:
         """One unit vector a text, whatever else is in the batch."""

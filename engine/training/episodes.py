@@ -39,16 +39,16 @@ def _repeated(items: list[T], count: int) -> list[T]:
     return (items * count)[:count]
 
 
-def _usable_labels(task: Task) -> list[str]:
+def usable_labels(task: Task) -> list[str]:
     """A label needs one example to support and another to query."""
     return [label for label, texts in task.examples.items() if len(texts) >= 2]
 
 
 def check_tasks(tasks: Sequence[Task], settings: OProtoSettings) -> None:
     for task in tasks:
-        if len(_usable_labels(task)) < 2:
+        if len(usable_labels(task)) < 2:
             raise InputError(f"the task {task.name!r} needs two labels with two examples each; add some or remove it")
-    if len(tasks) == 1 and settings.beta and len(_usable_labels(tasks[0])) < 3:
+    if len(tasks) == 1 and settings.beta and len(usable_labels(tasks[0])) < 3:
         raise InputError("out-of-domain examples come from other tasks or labels; add a task, or a third label")
 
 
@@ -56,7 +56,7 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
     odds = np.array([len(task.examples) for task in tasks], float) ** settings.task_power
     task = tasks[random.choice(len(tasks), p=odds / odds.sum())]
     others = [other for other in tasks if other is not task]
-    labels = shuffled(_usable_labels(task), random)
+    labels = shuffled(usable_labels(task), random)
     spare = max(1, len(labels) // 5) if settings.left_out or not others else 0
     count = min(settings.labels, max(2, len(labels) - spare))
     left_out = labels[count:]
@@ -88,7 +88,7 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
 
 def draw_split(task: Task, strangers: Sequence[str], shots: int, intents: int, random: Generator) -> Split:
     """A project of up to `intents` of the task's labels. Its other labels, and `strangers`, are out of domain."""
-    labels = shuffled(_usable_labels(task), random)
+    labels = shuffled(usable_labels(task), random)
     train, test = [], []
     for label in labels[:intents]:
         rows = [Row(text, label) for text in shuffled(task.examples[label], random)]

@@ -21,6 +21,8 @@ COMMANDS: dict[str, str] = {
     "eval": "fewshot_tui.cli.evaluate:evaluate",
     "check": "fewshot_tui.cli.check:check",
     "serve": "fewshot_tui.cli.serve:serve",
+    "models": "fewshot_tui.cli.models:models_app",
+    "train": "engine.training.commands:train_app",
 }
 
 

@@ -54,7 +54,7 @@ def progress_bar(*, hidden: bool = False) -> Iterator[Progress]:
     if hidden or not sys.stderr.isatty():
         yield SILENT
         return
-    from fewshot_tui.cli.bar import Bar
+    from engine.training.bar import Bar
 
     bar = Bar()
     try:

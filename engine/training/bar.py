@@ -1,4 +1,4 @@
-"""A progress bar that appears, and imports Rich, only once the work has proved slow."""
+"""Every command's progress bar. It appears, and imports Rich, only once the work has proved slow."""
 
 import time
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ DELAY_SECONDS = 0.4
 
 class Bar:
     def __init__(self) -> None:
+        self.note = ""
         self._due = time.monotonic() + DELAY_SECONDS
         self._display: rich.progress.Progress | None = None
         self._stage: str | None = None
@@ -26,8 +27,8 @@ class Bar:
             for task in display.task_ids:
                 display.remove_task(task)
             display.add_task(printable(stage), total=total or None, completed=done, count="")
-        count = f"{done:,}/{total:,}" if total else f"{done:,}"
-        display.update(display.task_ids[0], completed=done, total=total or None, count=count)
+        count = f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
+        display.update(display.task_ids[0], completed=done, total=total or None, count=f"{count} {self.note}")
 
     def close(self) -> None:
         if self._display:

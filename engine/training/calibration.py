@@ -1,0 +1,96 @@
+"""Giving a model a background and a calibration, so that its scores mean the same in every project.
+
+Many small projects are drawn from labelled tasks. A logistic regression then learns, from the evidence about their
+in-domain and out-of-domain texts, the chance that a text is in domain when both kinds are equally common.
+"""
+
+import tomllib
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.models.model import Model
+from engine.progress import Progress
+from engine.project.project import Row, Scoring
+from engine.training.episodes import draw_split, pick, shuffled, usable_labels
+from engine.training.noise import gibberish
+from engine.training.tasks import Task
+from engine.training.validation import split_evidence
+from engine.vectors import Vectors
+
+BACKGROUND_TEXTS = 800
+NOISE_EVERY = 20
+PROJECTS_A_TASK = 12
+MOST_TASKS, MOST_LABELS, MOST_EXAMPLES = 24, 60, 25
+SHOTS = (1, 2, 3, 3, 5, 5, 10, 20)
+
+
+def sample_bots() -> list[Task]:
+    bots = tomllib.loads(Path(__file__).with_name("sample_bots.toml").read_text("utf-8"))
+    return [
+        Task(name, [Row(text, intent) for intent, texts in intents.items() for text in texts])
+        for name, intents in bots.items()
+    ]
+
+
+def _background_texts(tasks: Sequence[Task], random: Generator) -> list[str]:
+    """Tasks take turns and noise is mixed in, so that the first part of the list is as varied as the whole."""
+    turns = zip_longest(*(shuffled(task.rows, random)[:BACKGROUND_TEXTS] for task in tasks))
+    texts = [row.text for row in chain(*turns) if row][:BACKGROUND_TEXTS]
+    return [gibberish(random) if place % NOISE_EVERY == 0 else text for place, text in enumerate(texts)]
+
+
+def _sample(task: Task, random: Generator) -> Task:
+    labels = shuffled(usable_labels(task), random)[:MOST_LABELS]
+    rows = [Row(text, label) for label in labels for text in shuffled(task.examples[label], random)[:MOST_EXAMPLES]]
+    return Task(task.name, rows)
+
+
+def _logistic(signs: list[Vectors], in_domain: list[list[bool]]) -> list[float]:
+    """The bias, then a weight a sign. Each project counts alike, and so do its two kinds of text."""
+    from sklearn.linear_model import LogisticRegression
+
+    weights = [1 / np.bincount(kinds)[np.array(kinds, int)] for kinds in in_domain]
+    features = np.concatenate(signs).astype(float)
+    centre, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
+    fitted = LogisticRegression().fit((features - centre) / spread, np.concatenate(in_domain), np.concatenate(weights))
+    slopes = fitted.coef_[0] / spread
+    slopes[0] = max(slopes[0], 1e-3)  # a model that learned nothing must still rank by strength
+    return np.round([fitted.intercept_[0] - slopes @ centre, *slopes], 4).tolist()
+
+
+def calibrate(
+    model: Model, seen: Sequence[Task], unseen: Sequence[Task], progress: Progress
+) -> tuple[Vectors, dict[str, list[float]]]:
+    """The background, from all the tasks; and each scoring method's weights, from those that training did not see."""
+    random, bots = np.random.default_rng(0), sample_bots()
+    tasks = [_sample(task, random) for task in shuffled(unseen or seen or bots, random)[:MOST_TASKS]]
+    others = _background_texts([*seen, *bots], random)
+    spare = [row.text for bot in bots for row in bot.rows[::6]]
+    texts = list(dict.fromkeys([*others, *spare, *(row.text for task in tasks for row in task.rows)]))
+    known = dict(zip(texts, model.encode(texts, progress), strict=True))
+
+    def encode(texts: Sequence[str]) -> Vectors:
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, model.encode(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    signs: dict[Scoring, list[Vectors]] = {scoring: [] for scoring in get_args(Scoring)}
+    in_domain = []
+    for done, task in enumerate(tasks * PROJECTS_A_TASK):
+        progress.step("Calibrating", done, len(tasks) * PROJECTS_A_TASK)
+        own = {row.text for row in task.rows}
+        strangers = [pick(other.rows, random).text for other in tasks * 4 if other is not task] or spare
+        size = int(random.integers(max(1, len(task.examples) // 3), len(task.examples) + 1))
+        split = draw_split(task, strangers, pick(SHOTS, random), size, random)
+        asked = own | {row.text for row in split.test}
+        background = encode([text for text in others if text not in asked])
+        in_domain.append([row.label is not None for row in split.test])
+        for scoring, found in signs.items():
+            _, evidence = split_evidence(split, encode, scoring, background)
+            found.append(np.column_stack([evidence.strength.max(axis=1), evidence.context]))
+    return encode(others), {scoring: _logistic(found, in_domain) for scoring, found in signs.items()}

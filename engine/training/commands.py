@@ -1,0 +1,8 @@
+"""`fewshot train`. Its commands import torch only once they run."""
+
+import typer
+
+from engine.training.oproto_command import train_oproto
+
+train_app = typer.Typer(help="Train a model by one of the two papers' methods.", no_args_is_help=True)
+train_app.command("oproto")(train_oproto)

@@ -1,0 +1,63 @@
+"""What training commands share: the device, the output folder, the progress bar and Ctrl-C."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engine.errors import InputError
+from engine.progress import Progress
+from engine.text import printable
+from engine.training.bar import Bar
+
+if TYPE_CHECKING:
+    import torch
+
+OutOption = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write. It must be new or empty.")]
+DeviceOption = Annotated[str, typer.Option(help="cpu, cuda, mps, or auto for a GPU where there is one.")]
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def pick_device(name: str) -> "torch.device":
+    import torch
+
+    if name == "auto":
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"--device {name}: this machine has no such device; use cpu or auto") from error
+
+
+def checkpoint_beside(out: Path) -> Path:
+    """Refuses a folder that is in use, before any time is spent on training."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out}: exists and is not an empty folder; choose another --out, or delete it")
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    return out.with_name(f"{out.name}.checkpoint")
+
+
+@contextmanager
+def watched() -> Iterator[tuple[Progress, Bar]]:
+    """Ctrl-C cancels the `Progress`, so that training stops between steps. A second one stops it at once."""
+    bar, stop = Bar(), threading.Event()
+
+    def interrupt(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield Progress(bar.report, stop.is_set) if sys.stderr.isatty() else Progress(cancelled=stop.is_set), bar
+    finally:
+        bar.close()
+        signal.signal(signal.SIGINT, before)
