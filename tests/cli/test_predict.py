@@ -104,7 +104,7 @@ def test_a_full_disk_under_the_output_is_one_line(bot):
 def test_a_terminal_shows_progress_while_results_go_to_a_file(bot, tmp_path):
     (tmp_path / "in.txt").write_text("hi\n" * 30)
     script = (
-        "import sys; from fewshot_tui.cli import bar, main; bar.DELAY_SECONDS = 0;"
+        "import sys; from engine.training import bar; from fewshot_tui.cli import main; bar.DELAY_SECONDS = 0;"
         f"sys.stdout = open({str(tmp_path / 'out')!r}, 'w'); main(sys.argv[1:])"
     )
     args = ["-c", script, "predict", bot, "--file", str(tmp_path / "in.txt")]
@@ -138,4 +138,11 @@ def test_help_lists_every_command_and_imports_no_heavy_library():
 
 def test_predict_imports_only_what_it_needs(bot):
     _, modules = imported_by("predict", bot, "hello there")
-    assert not modules & {*HEAVY, "pydantic", "asyncio", "engine.training", "engine.evaluation", "engine.formats.reading"}
+    assert not modules & {
+        *HEAVY,
+        "pydantic",
+        "asyncio",
+        "engine.training",
+        "engine.evaluation",
+        "engine.formats.reading",
+    }
