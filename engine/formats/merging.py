@@ -1,5 +1,6 @@
 """Merging what files hold into a project."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,13 @@ def _checked(clean: Callable[[str], str], text: str, place: Place) -> str:
         return clean(text)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def _alike(names: list[str], new: set[str]) -> list[tuple[str, str]]:
+    """Pairs such as `greet` and `greet.`: a slip of the hand, perhaps, but not surely."""
+    firsts: dict[str, str] = {}
+    pairs = ((firsts.setdefault(re.sub(r"[\s_.,:;-]", "", fold(name)), name), name) for name in names)
+    return [(first, name) for first, name in pairs if first != name and name in new]
 
 
 class _Draft:
@@ -66,6 +74,7 @@ class _Draft:
                 self.descriptions[name] = _checked(clean_text, description, Place(content.name, 0))
                 report.described.append(name)
         report.new_intents = [name for name in self.descriptions if name not in known]
+        report.alike = _alike(list(self.descriptions), set(report.new_intents))
         return report
 
     def finished(self) -> Project:

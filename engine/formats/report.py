@@ -69,6 +69,12 @@ class FileReport:
     respelled: dict[tuple[str, str], list[Place]] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
     empty_intents: list[str] = field(default_factory=list)
+    alike: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        pairs = some([f"{quoted(first)} and {quoted(second)}" for first, second in self.alike])
+        return self.content.notes + [f"Kept apart, though only punctuation differs: {pairs}."] * bool(pairs)
 
     @property
     def counts(self) -> Counter[str | None]:
@@ -114,7 +120,7 @@ class FileReport:
         if left := self.content.left_behind:
             kinds = some([f"{kind} ({count:,})" for kind, count in left.items()], 2 * _SHOWN)
             yield "Left behind", f"{kinds}. Keep the original: an export will not have them."
-        for note in self.content.notes:
+        for note in self.notes:
             yield "Note", note
 
     def to_dict(self) -> dict[str, Any]:
@@ -137,7 +143,7 @@ class FileReport:
                 for (text, label, place), other in self.conflicts
             ],
             "left_behind": dict(self.content.left_behind),
-            "notes": self.content.notes,
+            "notes": self.notes,
         }
 
 

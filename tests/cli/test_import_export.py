@@ -40,6 +40,12 @@ def test_an_import_reports_what_it_added_merged_skipped_and_left(folder, capsys)
     assert "# Mine" in (folder / "bot.toml").read_text()
 
 
+def test_a_name_that_may_be_a_slip_is_pointed_out(folder, capsys):
+    (folder / "slip.csv").write_text("text,label\nhey,greet.\n")
+    assert main(["import", "slip.csv", "--into", "bot.toml"]) == 0
+    assert '"greet" and "greet."' in capsys.readouterr().out
+
+
 def test_a_repeated_import_changes_nothing(folder, capsys):
     main(["import", "more.csv", "--into", "new.toml"])
     first = (folder / "new.toml").read_bytes()
