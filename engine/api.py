@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from engine.adaptation.location import adaptation_file
 from engine.classifier.fit import fit
 from engine.classifier.prediction import Prediction
 from engine.classifier.predictor import Predictor
@@ -19,7 +20,12 @@ from engine.project.project import DEFAULT_MODEL, Project
 def build(project: Project, path: Path | None = None, progress: Progress = SILENT) -> Predictor:
     """`path` is the project's file, beside which its model folder and its adaptation may lie."""
     model = find_model(project.model, path.parent if path else None)
-    return fit(project, model, progress)
+    predictor = fit(project, model, progress)
+    if path and adaptation_file(path).exists():
+        from engine.adaptation.kept import with_kept
+
+        return with_kept(path, project, predictor, progress)
+    return predictor
 
 
 def _listed(texts: Iterable[str], what: str) -> list[str]:

@@ -7,4 +7,11 @@ FOLDER = ".fewshot"
 
 
 def adaptation_file(project: Path) -> Path:
+    project = project.resolve() if project.is_symlink() else project
     return project.parent / FOLDER / f"{project.name}.adaptation"
+
+
+def rebuilt_file(project: Path) -> Path:
+    """The same adaptation, rebuilt for another model. The original is left alone, for when the user switches back."""
+    file = adaptation_file(project)
+    return file.with_name(f"{file.name}.rebuilt")

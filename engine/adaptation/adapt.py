@@ -1,0 +1,56 @@
+"""From a corpus to an adaptation."""
+
+from dataclasses import dataclass, replace
+
+from engine.adaptation.adaptation import Adaptation, Stage
+from engine.adaptation.corpus import Corpus, Verdicts
+from engine.adaptation.lines import Lines, retained
+from engine.adaptation.stages import DBA, NAMES, OnLosses, Stages
+from engine.adaptation.survey import FEWEST_LINES, Survey
+from engine.classifier.predictor import Predictor
+from engine.progress import SILENT, Progress
+from engine.project.project import Project
+
+
+@dataclass(frozen=True)
+class Attempt:
+    seen: str
+    stages: tuple[Stage, ...]
+    adaptation: Adaptation | None = None
+    """None when the guard kept nothing."""
+    obstacle: str = ""
+    """Why, in that case."""
+
+
+def adapt(
+    project: Project,
+    predictor: Predictor,
+    corpus: Corpus,
+    progress: Progress = SILENT,
+    on_losses: OnLosses = lambda discriminator, adapter: None,
+    *,
+    without_dba: str = "",
+) -> Attempt:
+    """An adaptation that `predictor` has already plays no part. `without_dba` is a reason to leave that stage out."""
+    predictor = replace(predictor, adapted=None)
+    verdicts = Verdicts.of(predictor, corpus.reading, progress)
+    survey = Survey.of(corpus, verdicts, project, predictor)
+    obstacle = survey.obstacle
+    if not obstacle and len((reading := retained(corpus.reading, verdicts, predictor)).texts) < FEWEST_LINES:
+        obstacle = (
+            f"The model {predictor.model.card.name} can read too few of these lines. Choose one for their script."
+        )
+    if obstacle:
+        return Attempt(survey.seen, tuple(Stage(name, False, "not tried") for name in NAMES), None, obstacle)
+    stages = Stages(project, predictor, Lines.of(reading, progress), survey, progress)
+    if without_dba:
+        stages.record(DBA, False, without_dba)
+    else:
+        stages.dba(on_losses)
+    stages.smoothing()
+    stages.pseudo_labels()
+    stages.threshold()
+    made = stages.adaptation
+    if any(stage.kept for stage in made.stages):
+        return Attempt(survey.seen, made.stages, made)
+    return Attempt(survey.seen, made.stages, None, "No stage passed the guard.")

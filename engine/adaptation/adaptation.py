@@ -1,0 +1,53 @@
+"""An adaptation as a value, and how it joins a predictor.
+
+It holds no label and no intent's name. The pseudo-labels are worked out again at every fit, which is why it stays
+right after intents are added, renamed, merged or deleted.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from engine.adaptation.lines import Lines
+from engine.adaptation.pseudo_labels import Metric, Sighting, vote
+from engine.classifier.adapted import Adapted, Adapter
+from engine.classifier.predictor import Predictor
+from engine.project.project import Project
+from engine.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    kept: bool
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Adaptation:
+    model: str
+    """The fingerprint of the model that the vectors come from."""
+    lines: Lines
+    whitening: Vectors
+    adapter: Adapter | None = None
+    smoothing: float = 0.0
+    vote_share: float = 0.0
+    threshold: float | None = None
+    """Takes the place of the automatic threshold."""
+    corpus: str = ""
+    """What was seen in the corpus."""
+    stages: tuple[Stage, ...] = ()
+
+    @cached_property
+    def metric(self) -> Metric:
+        return Metric(self.whitening, self.lines.vectors @ self.whitening)
+
+    def apply(self, project: Project, predictor: Predictor) -> Predictor:
+        """`predictor` is the project's, without any adaptation."""
+        if predictor.head is None or not (self.adapter or self.smoothing or self.vote_share or self.threshold):
+            return predictor
+        seen = Sighting.of(self.lines, predictor, self.adapter)
+        voted = vote(self.lines, self.metric, seen, project, predictor) if self.vote_share else None
+        adapted = Adapted(self.lines.vectors, seen.odds, self.adapter, self.smoothing, voted, self.vote_share)
+        automatic = predictor.auto_threshold if self.threshold is None else self.threshold
+        threshold = automatic if project.threshold is None else predictor.threshold
+        return replace(predictor, adapted=adapted, threshold=threshold, auto_threshold=automatic)

@@ -1,0 +1,107 @@
+"""Tells a harmful adaptation from a good one, with no label for any line of the corpus.
+
+The project's own examples are the labels. Some are held out, the classifier is fitted and adapted without them, and
+they are scored before and after. Intents held out whole, and generic sentences, stand for out-of-domain text.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+
+from engine.adaptation.adaptation import Adaptation
+from engine.classifier.adapted import Adapted
+from engine.classifier.fit import fit
+from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, Reading
+from engine.evaluation.folds import Fold, example_folds, intent_folds
+from engine.evaluation.metrics import Outcomes
+from engine.models.cache import encode_cached
+from engine.models.generic import generic_sentences
+from engine.models.model import Model
+from engine.progress import SILENT, Progress
+from engine.project.project import Project, Row
+
+ENOUGH_HELD_OUT = 200
+MOST_A_FOLD = 400
+INTENT_FOLDS = 2
+STAGE = "Holding out examples"
+
+
+@dataclass
+class _Trial:
+    project: Project
+    predictor: Predictor
+    reading: Reading
+    labels: list[str | None]
+    adapted: Adapted | None = None
+
+    def outcomes(self, adaptation: Adaptation | None) -> Outcomes:
+        predictor = replace(self.predictor, adapted=adaptation and self._adapted(adaptation))
+        return Outcomes.from_scores(self.labels, predictor.intents, predictor.score(self.reading))
+
+    def _adapted(self, adaptation: Adaptation) -> Adapted | None:
+        """Candidates that differ only in strength share one fit."""
+        share = adaptation.vote_share if any(self.labels) else 0.0  # the vote moves no top score
+        if not adaptation.smoothing and not share:
+            nothing = adaptation.lines.vectors[:0]
+            return Adapted(nothing, nothing, adaptation.adapter, 0.0, None, 0.0)
+        if not self.adapted or self.adapted.adapter is not adaptation.adapter:
+            fullest = replace(adaptation, vote_share=float(any(self.labels)))
+            self.adapted = fullest.apply(self.project, self.predictor).adapted
+        return self.adapted and replace(self.adapted, smoothing=adaptation.smoothing, vote_share=share)
+
+
+def _enough(folds: Iterator[Fold]) -> Iterator[Fold]:
+    held = 0
+    while held < ENOUGH_HELD_OUT and (fold := next(folds, None)):
+        held += len(fold.held_out)
+        yield fold
+
+
+class Guard:
+    def __init__(self, project: Project, model: Model, progress: Progress = SILENT) -> None:
+        self._progress = Progress(cancelled=progress.cancelled)
+        generic = Fold(project, [Row(text, None) for text in generic_sentences()])
+        near = islice(_enough(intent_folds(project)), INTENT_FOLDS)
+        folds = list(chain(_enough(example_folds(project)), near, [generic]))
+        self._trials = []
+        for number, (rest, rows) in enumerate(folds):
+            progress.step(STAGE, number, len(folds))
+            rows = rows[:: len(rows) // MOST_A_FOLD + 1]
+            predictor = fit(rest, model, self._progress)
+            encode = partial(encode_cached, model, progress=self._progress)
+            reading = predictor.read([row.text for row in rows], encode)
+            self._trials.append(_Trial(rest, predictor, reading, [row.label for row in rows]))
+        self._generic = len(self._trials[-1].labels)
+
+    def outcomes(self, adaptation: Adaptation | None) -> Outcomes:
+        parts = []
+        for trial in self._trials:
+            self._progress.step(STAGE, 0, 0)
+            parts.append(trial.outcomes(adaptation))
+        return Outcomes(
+            [label for part in parts for label in part.labels],
+            [best for part in parts for best in part.best],
+            np.concatenate([part.top for part in parts]),
+        )
+
+    def harm(self, before: Outcomes, after: Outcomes, threshold: float = AUTO_THRESHOLD) -> str:
+        """What got worse by more than chance explains, or nothing. `threshold` is the one that `after` will have."""
+        if lost := _net_loss(before.matched, after.matched):
+            return f"{lost} more held-out examples got the wrong intent"
+        generic = slice(-self._generic, None)
+        if lost := _net_loss(before.top[generic] < AUTO_THRESHOLD, after.top[generic] < threshold):
+            return f"{lost} more generic sentences were accepted"
+        if before.eer is not None and after.eer is not None:
+            rows = min(len(before.in_scores), len(before.out_scores))
+            if after.eer - before.eer > max(0.02, 2 / rows):
+                return f"the equal error rate on held-out text rose from {before.eer:.0%} to {after.eer:.0%}"
+        return ""
+
+
+def _net_loss(before: Sequence[bool] | np.ndarray, after: Sequence[bool] | np.ndarray) -> int:
+    """By the sign test: 0 unless the rows lost outnumber those won by more than a standard deviation."""
+    lost, won = int(np.sum(np.greater(before, after))), int(np.sum(np.less(before, after)))
+    return lost - won if lost - won > (lost + won) ** 0.5 else 0

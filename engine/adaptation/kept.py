@@ -1,0 +1,107 @@
+"""The adaptation that a project has on disk: keeping it, applying it, rebuilding it and undoing it."""
+
+import shlex
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from zlib import crc32
+
+from engine.adaptation.adaptation import Adaptation
+from engine.adaptation.location import adaptation_file, rebuilt_file
+from engine.adaptation.storage import read_adaptation, to_bytes
+from engine.classifier.predictor import Predictor
+from engine.errors import InputError
+from engine.files import write_atomically
+from engine.progress import SILENT, Progress
+from engine.project.project import Project
+
+_IGNORE = "# Adaptations retain lines of your logs. To commit one all the same: git add --force FILE\n*\n"
+_unwritten: dict[Path, Adaptation] = {}
+"""Rebuilt adaptations, for a folder that cannot be written."""
+
+
+def keep(path: Path, adaptation: Adaptation) -> Path:
+    """`path` is the project's, here and below. Takes the place of any earlier adaptation, and returns its file."""
+    file = adaptation_file(path)
+    try:
+        _write(file, adaptation)
+        rebuilt_file(path).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{file}: the adaptation cannot be saved ({error.strerror}); nothing has changed") from None
+    return file
+
+
+def undo(path: Path) -> bool:
+    """Delete the adaptation and all that it retains. False if there was none."""
+    file = adaptation_file(path)
+    existed = file.exists()
+    if existed:
+        # Drafts are what a process that was killed while it saved has left.
+        drafts = [each for each in file.parent.iterdir() if each.name.startswith(f".{file.name}.")]
+        for each in (*drafts, rebuilt_file(path), file):
+            each.unlink(missing_ok=True)
+        if [each.name for each in file.parent.iterdir()] == [".gitignore"]:
+            (file.parent / ".gitignore").unlink()
+            file.parent.rmdir()
+    return existed
+
+
+def kept(path: Path, project: Project, predictor: Predictor, progress: Progress = SILENT) -> Adaptation | None:
+    """The project's adaptation, for the predictor's model."""
+    remedy = f"adapt again, or remove it with `fewshot adapt {shlex.quote(str(path))} --undo`"
+    original = _read(adaptation_file(path), remedy)
+    if original is None or original.model == predictor.model.card.fingerprint:
+        return original
+    stamp = f"{predictor.model.card.fingerprint} from {crc32(original.lines.vectors.tobytes()):08x}"
+    file = rebuilt_file(path)
+    with suppress(InputError):
+        if (rebuilt := _unwritten.get(file) or _read(file, remedy)) and rebuilt.model == stamp:
+            return rebuilt
+    rebuilt = replace(_rebuild(original, project, predictor, progress), model=stamp)
+    try:
+        _write(file, rebuilt)
+        _unwritten.pop(file, None)
+    except OSError:
+        _unwritten[file] = rebuilt
+    return rebuilt
+
+
+def with_kept(path: Path, project: Project, predictor: Predictor, progress: Progress = SILENT) -> Predictor:
+    adaptation = kept(path, project, predictor, progress) if predictor.intents else None
+    return adaptation.apply(project, predictor) if adaptation else predictor
+
+
+def _rebuild(original: Adaptation, project: Project, predictor: Predictor, progress: Progress) -> Adaptation:
+    """Adapt anew to the retained lines. Predicting never loads torch, so DBA waits for the next run."""
+    from engine.adaptation.adapt import adapt
+    from engine.adaptation.corpus import Corpus
+
+    renamed = Progress(
+        lambda _, done, total: progress.report("Rebuilding the adaptation", done, total), progress.cancelled
+    )
+    corpus = Corpus.read(original.lines.texts, predictor, renamed)
+    attempt = adapt(project, predictor, corpus, renamed, without_dba="left out of a rebuild; adapt again to train it")
+    seen = f"Rebuilt for {predictor.model.card.name} from {attempt.seen} {attempt.obstacle}".strip()
+    idle = Adaptation("", original.lines, original.whitening, stages=attempt.stages)
+    return replace(attempt.adaptation or idle, corpus=seen)
+
+
+def _write(file: Path, adaptation: Adaptation) -> None:
+    file.parent.mkdir(exist_ok=True)
+    if not (ignore := file.parent / ".gitignore").exists():
+        write_atomically(ignore, _IGNORE.encode())
+    write_atomically(file, to_bytes(adaptation))
+
+
+def _read(file: Path, remedy: str) -> Adaptation | None:
+    try:
+        status = file.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return _read_version(file.absolute(), (status.st_ino, status.st_ctime_ns, status.st_size), remedy)
+
+
+@lru_cache(maxsize=2)
+def _read_version(file: Path, version: tuple[int, ...], remedy: str) -> Adaptation:
+    return read_adaptation(file, remedy)

@@ -1,0 +1,135 @@
+"""Self-training, in which no line votes for itself.
+
+Each round labels every line by what the examples and all the other lines say, in closed-form leave-one-out, so that
+a mistake is put right by its neighbours instead of confirming itself.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.adaptation.lines import Lines, rounded
+from engine.classifier.adapted import SUREST, Adapter, Vote, log_odds
+from engine.classifier.algebra import inverse_factor
+from engine.classifier.fit import read_support
+from engine.classifier.head import LETTERS_SHARE
+from engine.classifier.predictor import SCORED_TOGETHER, Predictor, calibrated
+from engine.models.cache import encode_cached
+from engine.project.project import Project
+from engine.vectors import Vectors, group_sums, unit
+
+ROUNDS = 3
+SHARPNESS = 60.0
+"""Turns strengths into labels: a lead of 0.04 is odds of ten to one."""
+LABEL_STRENGTH = 0.7
+"""The strength of a typical example for its own intent, which a pseudo-labelled line is drawn toward."""
+RIDGE = 0.5
+RIDGE_SHARE = 0.5
+PROTOTYPE_SHARE = 0.3
+LENIENCE = 2.0
+"""A line counts half when its log-odds of being in domain are this far below even."""
+WHITENING_PRIOR = 0.5
+
+
+class Sighting(NamedTuple):
+    """How the examples alone see the lines."""
+
+    strength: Vectors
+    odds: Vectors
+
+    @classmethod
+    def of(cls, lines: Lines, predictor: Predictor, adapter: Adapter | None) -> "Sighting":
+        assert predictor.head is not None
+        vectors = adapter.map(lines.vectors) if adapter else lines.vectors
+        strengths, tops = [], []
+        for start in range(0, len(vectors), SCORED_TOGETHER):
+            rows = slice(start, start + SCORED_TOGETHER)
+            evidence = predictor.head.evidence(lines.texts[rows], vectors[rows])
+            strengths.append(evidence.strength)
+            tops.append(calibrated(evidence, predictor.calibration).max(axis=1))
+        odds = log_odds(np.concatenate(tops)).clip(-SUREST, SUREST)
+        return cls(np.concatenate(strengths), odds.astype(np.float32))
+
+    @property
+    def weights(self) -> Vectors:
+        """Falls with a line's distance from the examples, and is near 0 for off-topic text."""
+        return 1 / (1 + np.exp(-self.odds - np.float32(LENIENCE)))
+
+
+def _labels(strength: Vectors) -> Vectors:
+    # The floor keeps denormal numbers, which are slow, out of the products that follow.
+    labels = np.exp((SHARPNESS * (strength - strength.max(axis=1, keepdims=True))).clip(min=-20))
+    return labels / labels.sum(axis=1, keepdims=True)
+
+
+class _Regression:
+    """Kernel ridge regression among the lines, onto what their strengths lack."""
+
+    def __init__(self, lines: Lines, seen: Sighting) -> None:
+        self._lines, self._seen = lines, seen
+        self._kept = lines.spectrum / (lines.spectrum + RIDGE)
+        self._leverage = (np.square(lines.basis) @ self._kept)[:, None]
+
+    def _lack(self, weighted_labels: Vectors) -> Vectors:
+        return LABEL_STRENGTH * weighted_labels - self._seen.weights[:, None] * self._seen.strength
+
+    def by_the_others(self, weighted_labels: Vectors) -> Vectors:
+        lack, basis = self._lack(weighted_labels), self._lines.basis
+        fitted = basis @ (self._kept[:, None] * (basis.T @ lack))
+        return self._seen.strength + RIDGE_SHARE * (fitted - self._leverage * lack) / (1 - self._leverage)
+
+    def line_weights(self, weighted_labels: Vectors) -> Vectors:
+        projected = self._lines.basis.T @ self._lack(weighted_labels)
+        return self._lines.basis @ (RIDGE_SHARE * projected / (self._lines.spectrum + RIDGE)[:, None])
+
+
+def whitening(lines: Lines, seen: Sighting) -> Vectors:
+    """Shrinks the directions in which the lines of one intent differ. It stays a fair metric after edits."""
+    regression, weights = _Regression(lines, seen), seen.weights[:, None]
+    labels = weights * _labels(regression.by_the_others(weights * _labels(seen.strength)))
+    sizes, sums = labels.sum(axis=0), labels.T @ lines.vectors
+    scatter = (weights * lines.vectors).T @ lines.vectors - (sums / sizes[:, None]).T @ sums
+    dimensions, freedom = len(scatter), float(sizes.sum() - sizes.clip(max=1).sum())
+    trust = freedom / (freedom + WHITENING_PRIOR * dimensions)
+    scatter *= np.float32(trust * dimensions / max(float(np.trace(scatter)), 1e-3))
+    return rounded(inverse_factor(scatter + (1 - trust) * np.eye(dimensions, dtype=np.float32)).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    whitening: Vectors
+    whitened: Vectors
+    """The lines' vectors under it."""
+
+
+def vote(lines: Lines, metric: Metric, seen: Sighting, project: Project, predictor: Predictor) -> Vote:
+    support = read_support(project, predictor.model)
+    own = group_sums(encode_cached(predictor.model, support.texts), support.labels, len(support.intents))
+    own = own @ metric.whitening
+    regression, weights = _Regression(lines, seen), seen.weights[:, None]
+    labels = weights * _labels(seen.strength)
+    for _ in range(ROUNDS - 1):
+        ridge = regression.by_the_others(labels)
+        cosines = _cosines_without_self(metric.whitened, labels, own + labels.T @ metric.whitened)
+        labels = weights * _labels(ridge + PROTOTYPE_SHARE * (cosines - ridge))
+    line_weights = regression.line_weights(labels)
+    rarities, letters = lines.letters
+    prototypes = unit(own + labels.T @ metric.whitened)
+    return Vote(
+        line_weights,
+        LETTERS_SHARE * (letters.T @ line_weights),
+        rarities,
+        metric.whitening,
+        prototypes,
+        PROTOTYPE_SHARE,
+    )
+
+
+def _cosines_without_self(vectors: Vectors, labels: Vectors, sums: Vectors) -> Vectors:
+    """(lines, intents): the cosine to each intent's sum, once the line's own part is taken out of it."""
+    lengths = np.einsum("ij,ij->i", vectors, vectors)[:, None]
+    products = vectors @ sums.T
+    others = products - labels * lengths
+    left = np.einsum("ij,ij->i", sums, sums) - labels * (products + others)
+    return others / np.sqrt((lengths * left).clip(min=1e-12))

@@ -1,0 +1,135 @@
+"""The stages of an adaptation. Each offers states, and the guard keeps the furthest that does no harm."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.adaptation.adaptation import Adaptation, Stage
+from engine.adaptation.guard import Guard
+from engine.adaptation.lines import Lines
+from engine.adaptation.pseudo_labels import Sighting, whitening
+from engine.adaptation.survey import Survey
+from engine.classifier.adapted import NEIGHBOURS, nearest
+from engine.classifier.fit import read_support
+from engine.classifier.predictor import Predictor
+from engine.evaluation.metrics import Outcomes
+from engine.models.cache import encode_cached
+from engine.progress import Progress
+from engine.project.project import Project
+from engine.vectors import Indices
+
+DBA, SMOOTHING, PSEUDO_LABELS, THRESHOLD = NAMES = "DBA", "Smoothing", "Pseudo-labels", "Threshold"
+FULL_SMOOTHING = 0.5
+STRENGTHS = (1.0, 0.5, 0.25)
+
+OnLosses = Callable[[float, float], object]
+"""Takes the discriminator's loss and the adapter's, after each step of DBA."""
+
+
+class Stages:
+    """`adaptation` is the last good state. Each stage's method tries to move it on."""
+
+    def __init__(
+        self, project: Project, predictor: Predictor, lines: Lines, survey: Survey, progress: Progress
+    ) -> None:
+        self._project, self._predictor, self._lines, self._survey = project, predictor, lines, survey
+        self._progress = progress
+        self._seen = Sighting.of(lines, predictor, None)
+        self._guard = Guard(project, predictor.model, progress)
+        self._standing = self._guard.outcomes(None)
+        metric = whitening(lines, self._seen)
+        self.adaptation = Adaptation(predictor.model.card.fingerprint, lines, metric, corpus=survey.seen)
+
+    def record(self, name: str, kept: bool, reason: str) -> None:
+        self.adaptation = replace(self.adaptation, stages=(*self.adaptation.stages, Stage(name, kept, reason)))
+
+    def dba(self, on_losses: OnLosses) -> None:
+        """Fooling the discriminator proves nothing, so the adapter must also make like lines get like verdicts."""
+        self._progress.step("Loading DBA", 0, 0)
+        from engine.training.adapter import AdapterSettings, train_adapter
+
+        support, settings = read_support(self._project, self._predictor.model), AdapterSettings()
+        own = support.labels < len(support.intents)
+        source = encode_cached(self._predictor.model, support.texts)[own], support.labels[own]
+        target = self._lines.vectors, self._seen.strength.argmax(axis=1), self._seen.weights
+        progress = Progress(
+            lambda _, done, total: self._progress.report("Training DBA", done, total), self._progress.cancelled
+        )
+        adapters = train_adapter(source, target, settings, on_losses, progress)
+        before = self._agreement(self._seen)
+        objection = ""
+        for number, adapter in reversed(list(enumerate(adapters, 1))):
+            self._progress.step("Checking DBA", len(adapters) - number, len(adapters))
+            after = self._agreement(Sighting.of(self._lines, self._predictor, adapter))
+            change = f"{np.average(before, weights=target[2]):.1%} to {np.average(after, weights=target[2]):.1%}"
+            gains = (after - before) * self._seen.weights
+            if gains.sum() <= 3 * np.sqrt(np.square(gains).sum()):
+                objection = objection or f"it gained no more than chance: agreement of like lines went from {change}"
+            elif harm := self._try(replace(self.adaptation, adapter=adapter)):
+                objection = objection or harm
+            else:
+                step = number * settings.dba.steps // len(adapters)
+                self.record(DBA, True, f"at step {step}: agreement of like lines rose from {change}")
+                return
+        self.record(DBA, False, objection)
+
+    def smoothing(self) -> None:
+        full = FULL_SMOOTHING * self._survey.coverage
+        states = [replace(self.adaptation, smoothing=full * strength) for strength in STRENGTHS]
+        self._strongest(SMOOTHING, states, self._survey.coverage, _separation)
+
+    def pseudo_labels(self) -> None:
+        if len(self._predictor.intents) == 1:
+            self.record(PSEUDO_LABELS, False, "with one intent there is nothing to choose between")
+            return
+        states = [replace(self.adaptation, vote_share=self._survey.evidence * strength) for strength in STRENGTHS]
+        self._strongest(PSEUDO_LABELS, states, self._survey.evidence, _accuracy)
+
+    def threshold(self) -> None:
+        self.record(THRESHOLD, False, "")
+
+    def _strongest(
+        self, name: str, states: Sequence[Adaptation], full: float, effect: Callable[[Outcomes, Outcomes], str]
+    ) -> None:
+        before, harm = self._standing, ""
+        for number, (strength, state) in enumerate(zip(STRENGTHS, states, strict=True)):
+            self._progress.step(f"Checking {name.lower()}", number, len(states))
+            stronger, harm = harm, self._try(state)
+            if not harm:
+                limit = f" (any stronger, and {stronger})" if stronger else " (few lines an intent)" * (full < 0.995)
+                self.record(name, True, f"at {full * strength:.0%} strength{limit}: {effect(before, self._standing)}")
+                return
+        self.record(name, False, f"even at {full * STRENGTHS[-1]:.0%} strength, {harm}")
+
+    def _try(self, state: Adaptation) -> str:
+        """Move on to the state, or else say what harm it does."""
+        outcomes = self._guard.outcomes(state)
+        harm = self._guard.harm(self._standing, outcomes)
+        if not harm:
+            self.adaptation, self._standing = state, outcomes
+        return harm
+
+    @cached_property
+    def _neighbours(self) -> Indices:
+        cosines = self._lines.vectors @ self._lines.vectors.T
+        np.fill_diagonal(cosines, -1)
+        return nearest(cosines, NEIGHBOURS)[0]
+
+    def _agreement(self, seen: Sighting) -> np.ndarray:
+        """For each line, the share of its neighbours that have its intent."""
+        best = seen.strength.argmax(axis=1)
+        return (best[self._neighbours] == best[:, None]).mean(axis=1)
+
+
+def _accuracy(before: Outcomes, after: Outcomes) -> str:
+    if before.accuracy is None:
+        return "no example could be held out to check it"
+    return f"held-out accuracy went from {before.accuracy:.1%} to {after.accuracy:.1%}"
+
+
+def _separation(before: Outcomes, after: Outcomes) -> str:
+    if before.eer is None:
+        return "generic sentences are still rejected"
+    return f"held-out equal error rate went from {before.eer:.1%} to {after.eer:.1%}"

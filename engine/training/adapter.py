@@ -1,0 +1,70 @@
+"""DBA over a frozen encoder: the target extractor is a small residual layer on its vectors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.classifier.adapted import Adapter
+from engine.progress import SILENT, Progress
+from engine.training.dba import DBA, Domain, Losses
+from engine.training.dba_settings import DBASettings
+from engine.vectors import Indices, Vectors
+
+
+@dataclass(frozen=True)
+class AdapterSettings:
+    dba: DBASettings = DBASettings(steps=120, batch=64, rate=1e-3, hidden=64, class_weights=True, ratio_weights=True)  # noqa: RUF009
+    rank: int = 16
+    pull: float = 30.0
+    """Toward the identity. Without it the adapter fools the discriminator by moving every line onto a few examples."""
+    checkpoints: int = 3
+    seed: int = 0
+
+
+class ResidualAdapter(nn.Module):
+    """Starts as the identity, which is the source extractor. `Adapter` runs the same layer without torch."""
+
+    def __init__(self, dimensions: int, rank: int, generator: torch.Generator) -> None:
+        super().__init__()
+        self.down = nn.Parameter(torch.randn(dimensions, rank, generator=generator))
+        self.up = nn.Parameter(torch.zeros(rank, dimensions))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return functional.normalize(vectors + torch.tanh(vectors @ self.down) @ self.up)
+
+    def frozen(self) -> Adapter:
+        return Adapter(self.down.detach().numpy().copy(), self.up.detach().numpy().copy())
+
+
+def train_adapter(
+    source: tuple[Vectors, Indices],
+    target: tuple[Vectors, Indices, Vectors],
+    settings: AdapterSettings,
+    on_losses: Callable[[float, float], object] = lambda discriminator, adapter: None,
+    progress: Progress = SILENT,
+) -> list[Adapter]:
+    """The adapter at evenly spaced steps.
+
+    The source is the examples and their labels; the target is the lines, their pseudo-labels and their weights.
+    """
+    generator = torch.Generator().manual_seed(settings.seed)
+    examples, lines = Domain(*map(torch.tensor, source)), Domain(*map(torch.tensor, target))
+
+    def pull(_: nn.Module, rows: Tensor, mapped: Tensor) -> Tensor:
+        return settings.pull * (mapped - lines.inputs[rows]).square().sum(dim=1).mean()
+
+    identity = ResidualAdapter(source[0].shape[1], settings.rank, generator)
+    dba = DBA(identity, examples, lines, settings.dba, generator, pull, progress)
+    checkpoints = []
+
+    def on_step(losses: Losses) -> None:
+        on_losses(losses.discriminator, losses.mapping + losses.extra)
+        if losses.step % (settings.dba.steps // settings.checkpoints) == 0:
+            assert isinstance(dba.extractor, ResidualAdapter)
+            checkpoints.append(dba.extractor.frozen())
+
+    dba.run(on_step)
+    return checkpoints
