@@ -87,6 +87,9 @@ class FewshotApp(TypeAheadApp):
 
         self.push_screen(HelpScreen(self.screen.tab_name if isinstance(self.screen, MainScreen) else "build"))
 
+    def action_help_quit(self) -> None:
+        self.notify("Ctrl+Q quits. Every edit is saved.")
+
     def action_switch_theme(self) -> None:
         theme = themes.LIGHT if self.current_theme.dark else themes.DARK
         self.theme = theme.name

@@ -11,19 +11,25 @@ from contextlib import suppress
 from textual import events
 from textual.app import App
 from textual.dom import DOMNode
+from textual.widgets import Input
 
 LONGEST_WAIT = 2.0
 
 
 class TypeAheadApp(App[None]):
     last_key_at = 0.0
+    _in_word = False
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.last_key_at = time.monotonic()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LONGEST_WAIT):
-                    await self._finish_earlier_keys()
+            # Letters for one field keep their order in its queue, and a burst of them is then drawn only once.
+            is_letter = isinstance(event, events.Key) and event.is_printable
+            if not (self._in_word and is_letter):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(LONGEST_WAIT):
+                        await self._finish_earlier_keys()
+            self._in_word = is_letter and isinstance(self.focused, Input)
         await super().on_event(event)
 
     async def _check_bindings(self, key: str, priority: bool = False) -> bool:

@@ -40,13 +40,15 @@ class WordMarks(Highlighter):
     def __init__(self, field: Field) -> None:
         self._field = field
 
+    def standing(self, text: str) -> list["WordEffect"]:
+        """A mark outlives the next keystroke if its word does, so that typing does not make it flicker."""
+        return [word for word in self.effects if text[: word.end] == self.text[: word.end]]
+
     def highlight(self, text: Text) -> None:
         theme = self._field.app.current_theme
-        for word in self.effects:
-            # A mark outlives the next keystroke if its word does, so that typing does not make it flicker.
-            if text.plain[: word.end] == self.text[: word.end]:
-                style = f"underline {theme.success}" if word.effect > 0 else f"strike {theme.error}"
-                text.stylize(style, word.start, word.end)
+        for word in self.standing(text.plain):
+            style = f"underline {theme.success}" if word.effect > 0 else f"strike {theme.error}"
+            text.stylize(style, word.start, word.end)
 
 
 class ProbeField(Field):
@@ -138,6 +140,7 @@ class ProbePanel(Panel):
             return
 
         def scored(prediction: "Prediction") -> None:
+            self._name_words()
             self._show_verdict(prediction)
             self._searching.start(partial(_nearest, text, project, predictor), searched, interrupt=False)
 
@@ -163,9 +166,13 @@ class ProbePanel(Panel):
 
     def _show_words(self, text: str, effects: list["WordEffect"]) -> None:
         self._marks.text, self._marks.effects = text, effects
-        self.verdict.words = [(text[word.start : word.end], word.effect) for word in effects]
+        self._name_words()
         self.field.refresh()
         self.verdict.refresh()
+
+    def _name_words(self) -> None:
+        text = self.field.value
+        self.verdict.words = [(text[word.start : word.end], word.effect) for word in self._marks.standing(text)]
 
     def action_teach(self) -> None:
         if text := tidy(self.field.value):
