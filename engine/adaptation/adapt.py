@@ -1,8 +1,8 @@
 """From a corpus to an adaptation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from engine.adaptation.adaptation import Adaptation, Stage
+from engine.adaptation.adaptation import Adaptation, Stage, unadapted
 from engine.adaptation.corpus import Corpus, Verdicts
 from engine.adaptation.lines import Lines, retained
 from engine.adaptation.stages import DBA, NAMES, OnLosses, Stages
@@ -10,6 +10,8 @@ from engine.adaptation.survey import FEWEST_LINES, Survey
 from engine.classifier.predictor import Predictor
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
+
+NOT_TRIED = "not tried"
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def adapt(
     without_dba: str = "",
 ) -> Attempt:
     """An adaptation that `predictor` has already plays no part. `without_dba` is a reason to leave that stage out."""
-    predictor = replace(predictor, adapted=None)
+    predictor = unadapted(project, predictor)
     verdicts = Verdicts.of(predictor, corpus.reading, progress)
     survey = Survey.of(corpus, verdicts, project, predictor)
     obstacle = survey.obstacle
@@ -41,7 +43,7 @@ def adapt(
             f"The model {predictor.model.card.name} can read too few of these lines. Choose one for their script."
         )
     if obstacle:
-        return Attempt(survey.seen, tuple(Stage(name, False, "not tried") for name in NAMES), None, obstacle)
+        return Attempt(survey.seen, tuple(Stage(name, False, NOT_TRIED) for name in NAMES), None, obstacle)
     stages = Stages(project, predictor, Lines.of(reading, progress), survey, progress)
     if without_dba:
         stages.record(DBA, False, without_dba)

@@ -10,7 +10,7 @@ from functools import cached_property
 from engine.adaptation.lines import Lines
 from engine.adaptation.pseudo_labels import Metric, Sighting, vote
 from engine.classifier.adapted import Adapted, Adapter
-from engine.classifier.predictor import Predictor
+from engine.classifier.predictor import AUTO_THRESHOLD, Predictor
 from engine.project.project import Project
 from engine.vectors import Vectors
 
@@ -42,12 +42,20 @@ class Adaptation:
         return Metric(self.whitening, self.lines.vectors @ self.whitening)
 
     def apply(self, project: Project, predictor: Predictor) -> Predictor:
-        """`predictor` is the project's, without any adaptation."""
-        if predictor.head is None or not (self.adapter or self.smoothing or self.vote_share or self.threshold):
+        """Takes the place of any adaptation that the predictor has."""
+        predictor = unadapted(project, predictor)
+        if predictor.head is None or not any((self.adapter, self.smoothing, self.vote_share, self.threshold)):
             return predictor
         seen = Sighting.of(self.lines, predictor, self.adapter)
         voted = vote(self.lines, self.metric, seen, project, predictor) if self.vote_share else None
         adapted = Adapted(self.lines.vectors, seen.odds, self.adapter, self.smoothing, voted, self.vote_share)
-        automatic = predictor.auto_threshold if self.threshold is None else self.threshold
-        threshold = automatic if project.threshold is None else predictor.threshold
-        return replace(predictor, adapted=adapted, threshold=threshold, auto_threshold=automatic)
+        return _with(project, predictor, adapted, self.threshold or AUTO_THRESHOLD)
+
+
+def unadapted(project: Project, predictor: Predictor) -> Predictor:
+    return _with(project, predictor, None, AUTO_THRESHOLD)
+
+
+def _with(project: Project, predictor: Predictor, adapted: Adapted | None, automatic: float) -> Predictor:
+    threshold = automatic if project.threshold is None else project.threshold
+    return replace(predictor, adapted=adapted, threshold=threshold, auto_threshold=automatic)

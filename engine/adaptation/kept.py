@@ -32,6 +32,14 @@ def keep(path: Path, adaptation: Adaptation) -> Path:
     return file
 
 
+def whereabouts(path: Path, adaptation: Adaptation) -> str:
+    """What the user must know about the file."""
+    return (
+        f"{adaptation_file(path)} holds {len(adaptation.lines.texts):,} lines of the corpus, so git ignores it. "
+        "To ship it, copy it with the project or add it with `git add --force`."
+    )
+
+
 def undo(path: Path) -> bool:
     """Delete the adaptation and all that it retains. False if there was none."""
     file = adaptation_file(path)

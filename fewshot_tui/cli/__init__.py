@@ -20,6 +20,8 @@ COMMANDS: dict[str, str] = {
     "predict": "fewshot_tui.cli.predict:predict",
     "eval": "fewshot_tui.cli.evaluate:evaluate",
     "check": "fewshot_tui.cli.check:check",
+    "adapt": "fewshot_tui.cli.adapt:adapt",
+    "discover": "fewshot_tui.cli.discover:discover",
     "serve": "fewshot_tui.cli.serve:serve",
     "models": "fewshot_tui.cli.models:models_app",
     "train": "engine.training.commands:train_app",
