@@ -8,7 +8,7 @@ import argparse
 import csv
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from importlib.metadata import version
@@ -22,10 +22,11 @@ from engine.files import write_atomically
 from engine.project.project import DEFAULT_MODEL, Project
 from engine.training.tasks import Split, read_splits
 
-PEERS = {
+PEERS: dict[str, Callable[[str], peers.Peer]] = {
     "sentence-transformers": peers.SentenceTransformersPeer,
     "model2vec": peers.Model2VecPeer,
     "semantic-router": peers.SemanticRouterPeer,
+    "semantic-router-max": partial(peers.SemanticRouterPeer, aggregation="max"),
     "setfit": peers.SetFitPeer,
 }
 SYSTEMS = [PRODUCT, UNTRAINED, *SERVICES, *PEERS]
@@ -40,7 +41,7 @@ def run_peer(system: str, split: Split, base_model: str) -> tuple[Outcomes, str]
     peer = _peer(system, base_model)
     peer.fit(split.train)
     texts, labels = zip(*split.test, strict=True)
-    return Outcomes(labels, *peer.predict(texts)), version(system)
+    return Outcomes(labels, *peer.predict(texts)), version(system.removesuffix("-max"))
 
 
 def run_product(split: Split, model: str) -> tuple[Outcomes, str]:

@@ -17,6 +17,7 @@ PACKAGES = {
     "setfit": "SetFit",
     "sentence-transformers": "sentence-transformers + logistic regression",
     "semantic-router": "semantic-router",
+    "semantic-router-max": "semantic-router, max aggregation",
     "model2vec": "model2vec + logistic regression",
 }
 SERVICES = {"dialogflow": "Dialogflow", "luis": "LUIS", "rasa": "Rasa", "haptik": "Haptik", "bert": "BERT"}
@@ -101,7 +102,7 @@ def tables(results: Results) -> str:
     versions = [
         f"{system} {' and '.join(sorted({each['version'] for each in results[system].values()}))}"
         for system in PACKAGES
-        if system in results and system not in (PRODUCT, UNTRAINED)
+        if system in results and system not in (PRODUCT, UNTRAINED, "semantic-router-max")
     ]
     sections = {
         "Packages": f"{table(results, PACKAGES, means + hint3_means)}\n\nVersions: {', '.join(versions)}.",

@@ -81,11 +81,12 @@ class SetFitPeer:
 
 
 class SemanticRouterPeer:
-    """The default router. It takes one text a call, so the texts are encoded in batches beforehand."""
+    """The router takes one text a call, so the texts are encoded in batches beforehand."""
 
-    def __init__(self, base_model: str = BASE_MODEL) -> None:
+    def __init__(self, base_model: str = BASE_MODEL, aggregation: str = "mean") -> None:
         from semantic_router.encoders import LocalEncoder
 
+        self.aggregation = aggregation
         vectors: dict[str, list[float]] = {}
 
         class Remembering(LocalEncoder):  # type: ignore[misc]
@@ -101,7 +102,7 @@ class SemanticRouterPeer:
 
         intents = Project.from_rows(list(rows)).intents
         routes = [Route(name=intent.name, utterances=list(intent.examples)) for intent in intents]
-        self.router = IndexedRouter(self.encoder, routes)
+        self.router = IndexedRouter(self.encoder, routes, aggregation=self.aggregation)
 
     def predict(self, texts: Sequence[str]) -> Answers:
         self.encoder(list(texts))

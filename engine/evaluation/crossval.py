@@ -33,6 +33,11 @@ def _finished_folds(project: Project, model: Model) -> dict[tuple[object, int], 
     return {}
 
 
+def _standing_at(number: int, progress: Progress) -> Progress:
+    """Reports the fold's number, whatever stage of the fit it is told of."""
+    return Progress(lambda *_: progress.report("Cross-validating", number, FOLDS), progress.cancelled)
+
+
 def held_out_cases(
     project: Project,
     model: Model,
@@ -42,12 +47,12 @@ def held_out_cases(
 ) -> list[Case]:
     """The held-out rows of each fold in turn, until there are enough."""
     finished = _finished_folds(replace(project, tests=(), threshold=None), model)
-    quiet = Progress(cancelled=progress.cancelled)
     cases: list[Case] = []
     for number, (rest, rows) in enumerate(split(project)):
-        progress.step("Cross-validating", number, FOLDS)
+        step = _standing_at(number, progress)
+        step.step("", 0, 0)
         if (split, number) not in finished:
-            finished[split, number] = cases_of([row.text for row in rows], judge(fit(rest, model, quiet), rows, quiet))
+            finished[split, number] = cases_of([row.text for row in rows], judge(fit(rest, model, step), rows, step))
         cases += finished[split, number]
         if len(cases) >= enough:
             break
@@ -61,17 +66,19 @@ def generic_cases(predictor: Predictor, progress: Progress = SILENT) -> list[Cas
 
 def cross_validate(project: Project, predictor: Predictor, progress: Progress = SILENT) -> Evaluation:
     """Out-of-domain text is simulated: near the domain by held-out intents, and far from it by generic sentences."""
-    model, quiet = predictor.model, Progress(cancelled=progress.cancelled)
+    model, quiet = predictor.model, _standing_at(FOLDS, progress)
     own = held_out_cases(project, model, example_folds, progress)
     if not any(case.label is not None for case in own):
         lack = "There is nothing to estimate from yet: an intent needs two examples, so that one can be held out."
         return Evaluation("estimate", [], Outcomes([], [], []), (lack,))
     near = held_out_cases(project, model, intent_folds, quiet, ENOUGH_SIMULATED)
-    far = generic_cases(predictor, quiet)
+    far = generic_cases(replace(predictor, adapted=None), quiet)
     if near:
         far = far[:: math.ceil(len(far) / (GENERIC_RATIO * len(near)))]
     _, labels, best, scores = zip(*own, *near, *far, strict=True)
     notes = tuple(_doubts(project, own, near))
+    if predictor.adapted:
+        notes += ("The estimate leaves out the adaptation; saved tests and files include it.",)
     return Evaluation("estimate", [case.text for case in own], Outcomes(labels, best, scores), notes)
 
 

@@ -1,12 +1,12 @@
 """Everything that is wrong with a project's examples, ranked."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 from engine.evaluation.folds import wording
 from engine.evaluation.problem import Fix, Kind, Problem, named
-from engine.evaluation.strays import MISLABEL_LEAD, Stray, find_strays, mislabel, overlaps
+from engine.evaluation.strays import CHUNK_ROWS, MISLABEL_LEAD, Stray, find_strays, mislabel, overlaps
 from engine.evaluation.unread import can_read, overlong, unreadable
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
@@ -21,10 +21,10 @@ LEAST_EXAMPLES = 3
 def find_problems(project: Project, model: Model, progress: Progress = SILENT) -> list[Problem]:
     """In the order of `Kind`, and within a kind the clearest case first."""
     rows = list(project.rows())
-    foreign = [row for row in rows if not can_read(model, row.text)]
-    known = list(dict.fromkeys(row for row in rows if can_read(model, row.text)))
+    legible = {row: can_read(model, row.text) for row in _paced(rows, progress)}
+    foreign, known = [row for row in rows if not legible[row]], [row for row in legible if legible[row]]
     strays = find_strays(project, known, model, progress)
-    conflicts = list(_conflicts(rows, strays))
+    conflicts = list(_conflicts(_paced(rows, progress), strays))
     disputed = {fold(problem.row.text) for problem in conflicts}
     strays = [stray for stray in strays if fold(stray.text) not in disputed]
     return [
@@ -33,12 +33,19 @@ def find_problems(project: Project, model: Model, progress: Progress = SILENT) -
         *(mislabel(stray) for stray in strays if stray.lead > MISLABEL_LEAD),
         *overlaps(known, strays),
         *(_too_few(i) for i in sorted(project.intents, key=lambda i: len(i.examples)) if _is_thin(i)),
-        *_duplicates(rows),
-        *overlong(known, model),
+        *_duplicates(_paced(rows, progress)),
+        *overlong(_paced(known, progress), model),
     ]
 
 
-def _conflicts(rows: Sequence[Row], strays: Sequence[Stray]) -> Iterator[Problem]:
+def _paced(rows: Sequence[Row], progress: Progress) -> Iterator[Row]:
+    """The rows, with a chance to stop or to give way after every few."""
+    for start in range(0, len(rows), CHUNK_ROWS):
+        progress.step("Checking", start, len(rows))
+        yield from rows[start : start + CHUNK_ROWS]
+
+
+def _conflicts(rows: Iterable[Row], strays: Sequence[Stray]) -> Iterator[Problem]:
     """The text stays where it fits best. Marking it out of domain is a deliberate act, and so wins."""
     copies = defaultdict(list)
     for row in rows:
@@ -59,7 +66,7 @@ def _conflict(rows: list[Row]) -> Problem:
     return Problem(Kind.CONFLICT, blamed, message, Fix(description, lambda p, _: edits.teach(p, *kept)), others)
 
 
-def _duplicates(rows: Sequence[Row]) -> Iterator[Problem]:
+def _duplicates(rows: Iterable[Row]) -> Iterator[Problem]:
     copies = defaultdict(list)
     for row in rows:
         copies[wording(row.text), row.label].append(row)

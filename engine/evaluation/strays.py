@@ -51,7 +51,8 @@ def find_strays(project: Project, rows: Sequence[Row], model: Model, progress: P
     rivals, leads, unrelated = [], [], 0.0
     for start in range(0, len(examples), CHUNK_ROWS):
         progress.step("Checking", start, len(examples))
-        chunk, own = (each[start : min(start + CHUNK_ROWS, len(examples))] for each in (vectors, labels))
+        end = min(start + CHUNK_ROWS, len(examples))
+        chunk, own = vectors[start:end], labels[start:end]
         cosines = chunk @ prototypes.T
         unrelated += float(cosines.sum() - cosines[np.arange(len(own)), own].sum())
         cosines[np.arange(len(own)), own] = -np.inf

@@ -1,6 +1,6 @@
 """Examples that the model cannot read, or reads only the start of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 from engine.classifier.predictor import MULTILINGUAL_MODEL
@@ -41,7 +41,7 @@ def unreadable(rows: Sequence[Row], total: int, model: Model) -> Iterator[Proble
     yield Problem(Kind.UNREADABLE, rows[0], message, fix, others)
 
 
-def overlong(rows: Sequence[Row], model: Model) -> Iterator[Problem]:
+def overlong(rows: Iterable[Row], model: Model) -> Iterator[Problem]:
     return (_overlong(row, model) for row in rows if model.truncates(row.text))
 
 

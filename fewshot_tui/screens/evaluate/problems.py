@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from engine.evaluation.problem import Kind, Problem
-from fewshot_tui.screens.dialogs.ask import AskText
+from fewshot_tui.screens.dialogs.ask import AskEdit
 from fewshot_tui.screens.evaluate.listing import Listing
 from fewshot_tui.screens.evaluate.results import VISIT
 from fewshot_tui.widgets.text import cell, plain
@@ -40,16 +40,14 @@ class ProblemList(Listing[Problem]):
             return
         fix, state = problem.fix, self.state
 
-        def apply(answer: str | None) -> None:
-            if answer is not None:
-                state.edit(fix.description, lambda project: fix.edit(project, answer), applied)
-
         def applied() -> None:
             self.watcher.list_problems([other for other in self.watcher.problems or () if other is not problem])
-            self.app.notify(f"{fix.description[0].upper()}{fix.description[1:]}: done. Ctrl+Z undoes it.", timeout=3)
+            self.app.notify(f"Done: {fix.description}. Ctrl+Z undoes it.", timeout=3)
 
         if fix.question:
-            dialog = AskText("Fix the problem", fix.question, fix.draft, lambda text: fix.edit(state.project, text))
-            self.app.push_screen(dialog, apply)
+            dialog = AskEdit(
+                state, fix.description, fix.edit, title="Fix the problem", prompt=fix.question, value=fix.draft
+            )
+            self.app.push_screen(dialog)
         else:
-            apply("")
+            state.edit(fix.description, lambda project: fix.edit(project, ""), applied)

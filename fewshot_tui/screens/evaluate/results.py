@@ -45,14 +45,14 @@ class PairList(Listing[Confusion]):
     def draw(self, item: Confusion, width: int) -> Content:
         arrow = " → " if item.forward == len(item.cases) else " ↔ "
         share = len(item.cases) / len(self.rows.items[0].cases)
-        size = Content.assemble(f"{len(item.cases):,} ", bar(share, width // 5, "$error"))
+        size = Content.assemble(f"{len(item.cases):,} ", cell("━" * round(share * (width // 5)), width // 5, "$error"))
         return spread(Content.assemble(plain(item.intent), (arrow, "$muted"), plain(item.other)), size, width)
 
     def describe(self, item: Confusion) -> Content:
         back = len(item.cases) - item.forward
-        counts = f"{item.intent} is taken for {item.other} {counted(item.forward, 'time')}"
+        counts = f"{item.other} takes {counted(item.forward, 'text')} from {item.intent}"
         texts = ", ".join(quoted(case.text, 60) for case in item.cases[:4])
-        return plain(f"{counts}{f', and the reverse {back:,}' if back else ''}: ") + plain(texts, "$foreground")
+        return plain(f"{counts}{f', and loses {back:,} to it' if back else ''}: ") + plain(texts, "$foreground")
 
     async def visit(self, item: Confusion) -> None:
         await self.visit_case(item.cases[0])
@@ -69,7 +69,7 @@ class IntentList(Listing[IntentFigures]):
     def draw(self, item: IntentFigures, width: int) -> Content:
         shares = ("precision", item.precision), ("recall", item.recall), ("F1", item.f1)
         cells = [part for name, share in shares for part in ((f"  {name} ", "$muted"), f"{share:4.0%}")]
-        return spread(item.intent, Content.assemble(*cells, " ", cell(bar(item.f1, width // 6), width // 6)), width)
+        return spread(item.intent, Content.assemble(*cells, " ", bar(item.f1, width // 6)), width)
 
     def describe(self, item: IntentFigures) -> Content:
         return plain(

@@ -95,6 +95,12 @@ class EvaluateTab(Tab):
             return None
         return self.screen.query_one(Watcher).tests if self.source == "tests" else self._measured
 
+    @property
+    def _busy(self) -> bool:
+        """Whether the figures on screen are about to be replaced."""
+        running = self.screen.query_one(Watcher).testing if self.source == "tests" else self._job.running
+        return running or (not self.state.fit_error and not is_fitted(self.state))
+
     def state_changed(self, change: Change) -> None:
         if Change.SCORES in change:
             self._measure()
@@ -158,8 +164,7 @@ class EvaluateTab(Tab):
         }[self.source]
         if self.source == "estimate" and self.size.width < 100:
             remark = "Held-out examples, simulated off-topic text"
-        busy = self._job.running or (not self.state.fit_error and not is_fitted(self.state))
-        shown = plain(self._status or "Measuring…", "$primary") if busy else plain(remark, "$muted")
+        shown = plain(self._status or "Measuring…", "$primary") if self._busy else plain(remark, "$muted")
         self._sources.show([plain(name) for name in names], SOURCES.index(self.source), shown)
 
     def on_resize(self) -> None:
@@ -201,8 +206,8 @@ class EvaluateTab(Tab):
     def _with_out_of_domain(self) -> Outcomes | None:
         """A threshold must not be set from figures that an edit has overtaken."""
         evaluation = self.evaluation
-        if self._job.running or not is_fitted(self.state) or evaluation is None:
-            self.app.notify("There are no figures to set the threshold from yet.")
+        if self._busy or evaluation is None:
+            self.app.notify("The figures are not ready, so the threshold was not changed.")
         elif evaluation.outcomes.equal_error is None:
             self.app.notify("That needs both in-domain and out-of-domain rows. Press s for another source.")
         else:

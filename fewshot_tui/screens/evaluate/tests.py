@@ -8,7 +8,8 @@ from textual.content import Content
 from engine.evaluation.evaluation import Case
 from engine.project import edits
 from engine.project.limits import clean_text
-from fewshot_tui.screens.dialogs.ask import AskText
+from engine.project.project import Project
+from fewshot_tui.screens.dialogs.ask import AskEdit, AskText
 from fewshot_tui.screens.dialogs.pick import Picked, PickIntent
 from fewshot_tui.screens.evaluate.listing import Listing, case_account, case_line
 from fewshot_tui.screens.evaluate.results import VISIT
@@ -62,17 +63,12 @@ class SavedTests(Listing[Case]):
         self.app.push_screen(AskText("New test", prompt, check=lambda text: clean_text(text, "a test")), typed)
 
     def action_reword(self) -> None:
-        if (case := self.selected()) is None:
-            return
+        if case := self.selected():
 
-        def typed(text: str | None) -> None:
-            if text is not None:
-                self.state.edit("edit a test", lambda project: edits.edit_test(project, case.row, text, case.label))
+            def reword(project: Project, text: str) -> Project:
+                return edits.edit_test(project, case.row, text, case.label)
 
-        def check(text: str) -> None:
-            edits.edit_test(self.state.project, case.row, text, case.label)
-
-        self.app.push_screen(AskText("Edit the test", "", case.text, check), typed)
+            self.app.push_screen(AskEdit(self.state, "edit a test", reword, title="Edit the test", value=case.text))
 
     def action_relabel(self) -> None:
         if (case := self.selected()) is None:

@@ -37,9 +37,13 @@ class Watcher(Widget):
         self.moved: frozenset[str] = frozenset()
         """The texts of the tests that the last edit broke or mended."""
         self._state = state
-        self._check, self._test = Job(self), Job(self)
+        self._check, self._test = Job(self, patient=True), Job(self, patient=True)
         self._passed: dict[str, bool] = {}
         self._judged: tuple[Evaluation, float] | None = None
+
+    @property
+    def testing(self) -> bool:
+        return self._test.running
 
     def on_mount(self) -> None:
         self._state.changed.subscribe(self, self._follow)
@@ -57,7 +61,7 @@ class Watcher(Widget):
             if state.fit_error and Change.SCORES in change:
                 self.tests = None
                 self.list_problems(None)
-        elif self._judged and state.saved and not self._test.running:
+        elif self._judged and state.saved and not self.testing:
             self._compare(self._judged[0])
 
     def _start(self, project: Project, predictor: "Predictor", *, refitted: bool) -> None:
