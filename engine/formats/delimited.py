@@ -32,28 +32,29 @@ def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterato
 
 
 def _separator(lines: list[str], options: Options, labelled: bool) -> str | None:
-    """The one that gives a header, or else splits the most rows alike. None for a single column.
+    """The one that gives a header, or else splits the most rows alike and leaves the fewest quotes. None for one column.
 
     `csv.Sniffer` fails on titles and on prose, where commas and apostrophes abound.
     """
     sample = list(islice(filter(str.strip, lines), 300))
 
-    def fit(separator: str) -> tuple[bool, float]:
+    def fit(separator: str) -> tuple[bool, float, int]:
         rows = [next(_rows([line[: csv.field_size_limit()].replace("\r", " ")], separator)) for line in sample]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         header = any(len(row) > 1 and is_header(row, options) for row in rows[:TITLE_ROWS])
         alike = max(widths.values(), default=0)
-        return header, alike / len(sample) if 2 * widths.total() > len(sample) - 2 * (alike > 1) else 0
+        share = alike / len(sample) if 2 * widths.total() > len(sample) - 2 * (alike > 1) else 0
+        return header, share, -sum(cell.count('"') for row in rows for cell in row)
 
     fits = {separator: fit(separator) for separator in _SEPARATORS} if sample else {}
-    if not labelled and TEXT.usual(sample[:1]) and not any(header for header, _ in fits.values()):
+    if not labelled and TEXT.usual(sample[:1]) and not any(header for header, *_ in fits.values()):
         return None
-    return max((separator for separator in fits if any(fits[separator])), key=fits.__getitem__, default=None)
+    return max((separator for separator in fits if any(fits[separator][:2])), key=fits.__getitem__, default=None)
 
 
 def _quoted(source: Source, lines: Iterable[str], separator: str) -> Iterator[Line]:
-    padding = re.compile(rf'" +(?={re.escape(separator)}|$)')
-    clean = ((padding.sub('"', line) if '" ' in line else line).replace("\r", " ") for line in lines)
+    padding = re.compile(rf'(?<!")("(?:"")*+) +(?={re.escape(separator)}|$)')  # After a closing quote.
+    clean = ((padding.sub(r"\1", line) if '" ' in line else line).replace("\r", " ") for line in lines)
     rows, number = _rows(clean, separator, strict=True), 1
     try:
         for cells in rows:

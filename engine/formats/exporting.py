@@ -64,10 +64,9 @@ WRITERS = {
     "jsonl": Writer("JSON Lines", dict.fromkeys(jsonl.SUFFIXES, jsonl.write), "jsonl"),
     "rasa": Writer("Rasa YAML", dict.fromkeys((".yml", ".yaml"), rasa.write), "rasa", _rasa_rules),
     "watson-csv": Writer("Watson CSV", {".csv": delimited.write_watson}, "watson-csv", _watson_rules),
-    "semantic-router": Writer(
-        "semantic-router",
-        {".json": semantic_router.write_json} | dict.fromkeys((".yml", ".yaml"), semantic_router.write_yaml),
-        "semantic-router",
+    "semantic-router": Writer("semantic-router", semantic_router.writers(semantic_router.VERSION_1), "semantic-router"),
+    "semantic-router-0": Writer(
+        "semantic-router 0.x", semantic_router.writers(semantic_router.VERSION_0), "semantic-router"
     ),
 }
 
@@ -101,7 +100,7 @@ def _losses(project: Project, title: str, back: Content) -> Iterator[str]:
         yield f"The name {names} is reserved in {title}: it will be read back as out of domain. Rename the intent."
     changed = [quoted(text) for text, label in project.rows() if label in labels and (text, label) not in rows]
     if changed:
-        yield f"{title} takes part of {some(changed)} for markup: it will be read back changed."
+        yield f"{title} takes {some(changed)} for its own markup, in whole or part: it will not be read back the same."
     left = {
         "counter-example": 0 if None in labels else len(project.out_of_domain),
         "description": sum(

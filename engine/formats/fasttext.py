@@ -3,6 +3,7 @@
 import re
 
 from engine.formats.content import Content, Reader
+from engine.formats.layout import is_header
 from engine.formats.source import Place, Source
 
 _PREFIX = "__label__"
@@ -12,7 +13,8 @@ _LABEL = re.compile(rf"(?<!\S){_PREFIX}(\S*)")
 def recognises(source: Source) -> bool:
     top = [line for line in source.text[:20_000].split("\n") if line.strip() and not line.lstrip().startswith("#")][:20]
     labels = [found[1] for line in top if (found := _LABEL.search(line))]
-    return 2 * sum("," not in label and '"' not in label for label in labels) >= max(len(top), 1)
+    is_table = bool(top) and is_header(re.split("[\t;,|]", top[0]), source.options)
+    return not is_table and 2 * sum("," not in label and '"' not in label for label in labels) >= max(len(top), 1)
 
 
 def _read(source: Source, content: Content) -> None:

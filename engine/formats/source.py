@@ -14,7 +14,9 @@ from engine.formats.documents import DocumentError, Null, line_of, parse_json, p
 from engine.formats.options import AUTOMATIC, Options
 
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
-_YAML = re.compile(r"""^(["']?(nlu|routes|intents)["']? *: *($|[#\[])| {0,4}- +(name|intent|tag|text): )""", re.M)
+_YAML = re.compile(
+    r"""^(["']?(nlu|routes|routers|intents)["']? *: *($|[#\[])| {0,4}- +(name|intent|tag|text): )""", re.M
+)
 _JSON_LINE = re.compile(r"^[ \t]*[\[{]", re.M)
 _YAML_KEY = re.compile(r":( |$)", re.M)
 

@@ -7,7 +7,7 @@ import typer
 
 from fewshot_tui.cli.console import ProjectArgument, progress_bar, say, show
 
-_FORMATS = "csv, jsonl, rasa, watson-csv, semantic-router or standalone."
+_FORMATS = "csv, jsonl, rasa, watson-csv, semantic-router, semantic-router-0 (for 0.x) or standalone."
 
 
 def export(
@@ -26,9 +26,8 @@ def export(
     project = read_project(path)
     if format == "standalone":
         from engine.api import build
-        from engine.standalone.export import export_standalone
-
         from engine.errors import InputError
+        from engine.standalone.export import export_standalone
 
         if not force and out.is_dir() and any(out.iterdir()):
             raise InputError(f"{out}: not empty; choose another folder, or replace an earlier export with --force")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from engine.formats.content import is_marker
@@ -21,6 +21,7 @@ TARGETS = [
     *((f"out.{suffix}", None) for suffix in ("csv", "tsv", "jsonl", "yml", "json")),
     ("out.csv", "watson-csv"),
     ("out.yaml", "semantic-router"),
+    ("out.json", "semantic-router-0"),
 ]
 AWKWARD = [
     *(
@@ -75,9 +76,10 @@ def imported(export, name, format=None):
 @given(project=projects())
 def test_export_then_import_gives_the_same_intents_and_examples(project, name, format):
     export = prepare(project, Path(name), format)
-    if export.writer.title == "semantic-router" and project.out_of_domain:
+    if export.writer.title.startswith("semantic-router") and project.out_of_domain:
         assert "counter-example" in export.losses[0]
         project = replace(project, out_of_domain=())
+    assume(Row("text", "label") not in project.rows())  # In a table, that is the header again.
     needs_format = any("--format watson-csv" in loss for loss in export.losses)
     assert imported(export, name, format if needs_format else None) == project
 

@@ -131,6 +131,7 @@ LUIS = {"intents": [{"name": "greet"}], "utterances": UTTERANCES, "patterns": [{
         ([{"name": "None", "utterances": ["hi"], "description": None}], "semantic-router", [("hi", "None")]),
         ("routes:\n- name: 007\n  utterances: [1.10, no]\n", "semantic-router", [("1.10", "007"), ("no", "007")]),
         ("a: &a {utterances: [hi]}\nroutes:\n- {<<: *a, name: greet}\n", "semantic-router", [HI]),
+        ("router_type: chain\nrouters:\n- routes:\n  - {name: greet, utterances: [hi]}\n", "semantic-router", [HI]),
         ({"intents": [{"tag": "greet", "patterns": ["hi"], "responses": ["yo"]}]}, "intents file", [HI]),
         ({"intents": [{"intent": "greet", "text": ["hi"]}]}, "intents file", [HI]),
         ({"greet": ["hi"], "out_of_scope": ["pizza"]}, "intents file", [HI, PIZZA]),

@@ -58,6 +58,10 @@ def test_an_example_that_sounds_like_a_column_name_is_still_an_example(rows):
     assert rows(joined(",", expected)) == expected
 
 
+def test_a_separator_inside_quotes_is_text(rows):
+    assert rows('"say ""b"" , c; d","x"\n"e; f","x"\n') == [('say "b" , c; d', "x"), ("e; f", "x")]
+
+
 def test_quotes_are_text_in_a_tsv_that_a_script_wrote(rows):
     expected = [('"hi there', "greet"), ('say bye"', "bye"), ('"no" he said', "bye")]
     assert rows(joined("\t", expected)) == expected

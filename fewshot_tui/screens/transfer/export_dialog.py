@@ -42,7 +42,7 @@ class ExportDialog(Dialog[None]):
     DEFAULT_CSS = f"""
     ExportDialog RowList {{ height: {len(_FORMATS)}; margin: 1 0; }}
     ExportDialog RowList > .rows--cursor {{ background: $cursor-row; text-style: bold; }}
-    ExportDialog VerticalScroll {{ height: 8; }}
+    ExportDialog VerticalScroll {{ height: 7; }}
     """
     BINDINGS = [
         Binding("enter", "accept", "export", priority=True),
