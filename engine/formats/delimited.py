@@ -32,7 +32,7 @@ def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterato
 
 
 def _separator(lines: list[str], options: Options, labelled: bool) -> str | None:
-    """The one that gives a header, or else splits the most rows alike and leaves the fewest quotes. None for one column.
+    """The one that gives a header, or else splits the most rows alike with fewest quotes left. None for one column.
 
     `csv.Sniffer` fails on titles and on prose, where commas and apostrophes abound.
     """
