@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
     strength: Vectors
     """(texts, intents): how well each intent fits. It decides the ranking."""
     context: Vectors
-    """(texts, signs): what else tells whether a text is in domain at all."""
+    """(texts, signs): the top intent's firmness, the other intents' mean strength, and the project's traits."""
     objection: Vectors
     """(texts,): by how much a counter-example is nearer than every example."""
 
@@ -48,6 +48,8 @@ class Head:
     """(WIDTH, c): the same for the kernel's letters term, which is linear and so folds into one table."""
     rarities: Vectors
     prototype_share: float
+    firmness: Vectors
+    """(c,): what each intent's examples score when left out. In-domain texts score lower where this is lower."""
     traits: Vectors
     """Signs that hold for the whole project."""
 
@@ -55,13 +57,15 @@ class Head:
         strength = unit(vectors @ self.whitening) @ self.prototypes.T
         cosines = vectors @ self.anchors.T
         examples, counter_examples = self.ends
-        nearest = cosines[:, :examples].max(axis=1)
-        objection = (cosines[:, examples:counter_examples].max(axis=1, initial=-1) - nearest).clip(min=0)
+        objection = np.zeros(len(texts), np.float32)
+        if counter_examples > examples:
+            objection = cosines[:, examples:counter_examples].max(axis=1) - cosines[:, :examples].max(axis=1)
+        context = np.zeros((len(texts), 2 + len(self.traits)), np.float32)
+        context[:, 2:] = self.traits
         if self.prototype_share < 1:
             letters = letter_vectors(grams(texts), self.rarities, len(texts))
             ridge = meaning_kernel(cosines) @ self.anchor_weights + letters @ self.letter_weights
             strength = self.prototype_share * strength + (1 - self.prototype_share) * ridge
-        context = np.empty((len(texts), 1 + len(self.traits)), np.float32)
-        context[:, 0] = nearest
-        context[:, 1:] = self.traits
-        return Evidence(strength, context, objection)
+            context[:, 0] = self.firmness[strength.argmax(axis=1)]
+            context[:, 1] = (strength.sum(axis=1) - strength.max(axis=1)) / max(1, len(self.prototypes) - 1)
+        return Evidence(strength, context, objection.clip(min=0))

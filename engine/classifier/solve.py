@@ -32,13 +32,19 @@ def _far_background(background: Vectors, anchors: Vectors) -> Vectors:
     return far[: max(LEAST_BACKGROUND, BUDGET - len(anchors))]
 
 
-def _ridge(anchors: Vectors, letters: Vectors, targets: Vectors) -> Vectors:
-    """Kernel ridge regression. Anchors past the last of `letters` are background, which shares no n-gram."""
+def _ridge(anchors: Vectors, letters: Vectors, targets: Vectors) -> tuple[Vectors, Vectors]:
+    """Kernel ridge regression: its weights, and what it gives each anchor when fitted without that anchor.
+
+    Anchors past the last of `letters` are background, which shares no n-gram with any text.
+    """
     kernel = meaning_kernel(anchors @ anchors.T)
-    kernel[: len(letters), : len(letters)] += LETTERS_SHARE * (letters @ letters.T)
+    shared = letters @ letters.T
+    shared *= LETTERS_SHARE
+    kernel[: len(letters), : len(letters)] += shared
     np.fill_diagonal(kernel, 1 + RIDGE)
     factor = inverse_factor(kernel)
-    return factor.T @ (factor @ targets)
+    weights = factor.T @ (factor @ targets)
+    return weights, targets - weights / np.einsum("ij,ij->j", factor, factor)[:, None]
 
 
 def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: Scoring = "blend") -> Head:
@@ -47,10 +53,10 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
     means = group_sums(vectors, labels, count) / np.bincount(labels)[:count, None].astype(np.float32)
     anchor_of, anchors = anchor_rows(vectors, labels)
     ends = int(anchor_of[examples - 1]) + 1, len(anchors)
-    traits = np.array([np.log(count), np.log(examples / count)], np.float32)
     if scoring == "prototype":
-        nothing, identity = np.zeros(0, np.float32), np.eye(vectors.shape[1], dtype=np.float32)
-        return Head(unit(means), identity, anchors, ends, nothing, nothing, nothing, 1.0, traits)
+        none, identity = np.zeros(0, np.float32), np.eye(vectors.shape[1], dtype=np.float32)
+        traits = np.array([count / examples, np.log(count)], np.float32)
+        return Head(unit(means), identity, anchors, ends, none, none, none, 1.0, none, traits)
 
     whitening = _whitening(vectors[:examples], labels[:examples], means)
     found = grams(support.texts)
@@ -59,8 +65,17 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
     anchors = np.concatenate([anchors, _far_background(background, anchors[: ends[0]])])
     targets = np.zeros((len(anchors), count), np.float32)
     targets[anchor_of[:examples], labels[:examples]] = 1
-    solved = _ridge(anchors, letters, targets)
-    letter_weights = LETTERS_SHARE * (letters.T @ solved[: len(letters)])
+    solved, left_out = _ridge(anchors, letters, targets)
+    firmness = (left_out * targets).sum(axis=0) / targets.sum(axis=0)
     return Head(
-        unit(means @ whitening), whitening, anchors, ends, solved, letter_weights, weights, PROTOTYPE_SHARE, traits
+        prototypes=unit(means @ whitening),
+        whitening=whitening,
+        anchors=anchors,
+        ends=ends,
+        anchor_weights=solved,
+        letter_weights=LETTERS_SHARE * (letters.T @ solved[: len(letters)]),
+        rarities=weights,
+        prototype_share=PROTOTYPE_SHARE,
+        firmness=firmness,
+        traits=np.array([firmness.mean(), np.log(count)], np.float32),
     )

@@ -13,12 +13,15 @@ from onnx import TensorProto, helper, numpy_helper
 
 SMALLEST = 4096
 """Weights with fewer numbers than this stay as they are."""
-WEIGHT_LEVELS = 63
-"""x86 processors without VNNI add pairs of products in 16 bits, which full 8-bit weights can overflow."""
 
 
-def _rounded(weights: NDArray[Any], axis: int, levels: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    scales = np.maximum(np.abs(weights).max(axis=axis, keepdims=True), 1e-12) / levels
+def _column_reach(weights: NDArray[Any]) -> NDArray[Any]:
+    """x86 processors without VNNI add neighbouring products in 16 bits, so neighbours together must fit in 8."""
+    return np.maximum(np.abs(weights).max(axis=0), np.abs(weights[:-1] + weights[1:]).max(axis=0, initial=0))
+
+
+def _rounded(weights: NDArray[Any], reach: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    scales = np.maximum(reach, 1e-12) / 127
     return np.rint(weights / scales).astype(np.int8), scales.astype(np.float32)
 
 
@@ -56,9 +59,9 @@ class _Rewriter:
 
     def product(self, node: onnx.NodeProto, weights: NDArray[Any]) -> None:
         (source, name), output = node.input, node.output[0]
-        rounded, scales = _rounded(weights, 0, WEIGHT_LEVELS)
+        rounded, scales = _rounded(weights, _column_reach(weights))
         activations, scale = self.quantized(source)
-        stored = self.constant(f"{name}/int8", rounded), self.constant(f"{name}/scales", scales[0])
+        stored = self.constant(f"{name}/int8", rounded), self.constant(f"{name}/scales", scales)
         inputs = [activations, stored[0], "int8/step", stored[1], "int8/zero"]
         self.add(
             "Mul", [self.add("MatMulIntegerToFloat", inputs, f"{output}/raw", domain="com.microsoft"), scale], output
@@ -66,7 +69,7 @@ class _Rewriter:
 
     def lookup(self, node: onnx.NodeProto, table: NDArray[Any]) -> None:
         (name, ids), output = node.input, node.output[0]
-        rounded, scales = _rounded(table, 1, 127)
+        rounded, scales = _rounded(table, np.abs(table).max(axis=1, keepdims=True))
         rows = self.add("Gather", [self.constant(f"{name}/int8", rounded), ids], f"{output}/int8")
         scale = self.add("Gather", [self.constant(f"{name}/scales", scales), ids], f"{output}/scale")
         self.add("Mul", [self.add("Cast", [rows], f"{output}/raw", to=TensorProto.FLOAT), scale], output)
