@@ -23,6 +23,10 @@ class Attempt:
     obstacle: str = ""
     """Why, in that case."""
 
+    @property
+    def tried(self) -> bool:
+        return any(stage.reason != NOT_TRIED for stage in self.stages)
+
 
 def adapt(
     project: Project,

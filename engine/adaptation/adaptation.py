@@ -7,10 +7,13 @@ right after intents are added, renamed, merged or deleted.
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from engine.adaptation.corpus import Corpus
 from engine.adaptation.lines import Lines
 from engine.adaptation.pseudo_labels import Metric, Sighting, vote
 from engine.classifier.adapted import Adapted, Adapter
-from engine.classifier.predictor import AUTO_THRESHOLD, Predictor
+from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, Reading
 from engine.project.project import Project
 from engine.vectors import Vectors
 
@@ -33,13 +36,21 @@ class Adaptation:
     vote_share: float = 0.0
     threshold: float | None = None
     """Takes the place of the automatic threshold."""
-    corpus: str = ""
+    seen: str = ""
     """What was seen in the corpus."""
     stages: tuple[Stage, ...] = ()
+    origin: str = ""
+    """In a rebuilt adaptation: the checksum of the lines of the one that it was rebuilt from."""
 
     @cached_property
     def metric(self) -> Metric:
         return Metric(self.whitening, self.lines.vectors @ self.whitening)
+
+    def as_corpus(self) -> Corpus:
+        """The retained lines."""
+        texts, count = self.lines.texts, len(self.lines.texts)
+        reading = Reading(texts, texts, self.lines.vectors)
+        return Corpus(reading, np.ones(count, np.intp), count, count, self.model)
 
     def apply(self, project: Project, predictor: Predictor) -> Predictor:
         """Takes the place of any adaptation that the predictor has."""

@@ -63,6 +63,8 @@ class Corpus:
     """How often each occurs."""
     total: int
     distinct: int
+    model: str
+    """The fingerprint of the model that read them."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -84,7 +86,7 @@ class Corpus:
         lengths = [min(len(texts[row]), predictor.model.max_characters) for row in order]
         order = order[np.cumsum(lengths) <= MOST_CHARACTERS]
         reading = predictor.read([texts[row] for row in order], partial(predictor.model.encode, progress=progress))
-        return cls(reading, counts[order], int(counts.sum()), len(texts))
+        return cls(reading, counts[order], int(counts.sum()), len(texts), predictor.model.card.fingerprint)
 
 
 def _distinct(lines: Sequence[str], progress: Progress) -> tuple[list[str], Indices]:

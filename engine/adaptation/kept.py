@@ -7,7 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from zlib import crc32
 
+import numpy as np
+
 from engine.adaptation.adaptation import Adaptation
+from engine.adaptation.corpus import Corpus
+from engine.adaptation.lines import Lines
 from engine.adaptation.location import adaptation_file, rebuilt_file
 from engine.adaptation.storage import read_adaptation, to_bytes
 from engine.classifier.predictor import Predictor
@@ -61,12 +65,12 @@ def kept(path: Path, project: Project, predictor: Predictor, progress: Progress 
     original = _read(adaptation_file(path), remedy)
     if original is None or original.model == predictor.model.card.fingerprint:
         return original
-    stamp = f"{predictor.model.card.fingerprint} from {crc32(original.lines.vectors.tobytes()):08x}"
+    wanted = predictor.model.card.fingerprint, f"{crc32(original.lines.vectors.tobytes()):08x}"
     file = rebuilt_file(path)
     with suppress(InputError):
-        if (rebuilt := _unwritten.get(file) or _read(file, remedy)) and rebuilt.model == stamp:
+        if (rebuilt := _unwritten.get(file) or _read(file, remedy)) and (rebuilt.model, rebuilt.origin) == wanted:
             return rebuilt
-    rebuilt = replace(_rebuild(original, project, predictor, progress), model=stamp)
+    rebuilt = replace(_rebuild(original, project, predictor, progress), origin=wanted[1])
     try:
         _write(file, rebuilt)
         _unwritten.pop(file, None)
@@ -83,7 +87,6 @@ def with_kept(path: Path, project: Project, predictor: Predictor, progress: Prog
 def _rebuild(original: Adaptation, project: Project, predictor: Predictor, progress: Progress) -> Adaptation:
     """Adapt anew to the retained lines. Predicting never loads torch, so DBA waits for the next run."""
     from engine.adaptation.adapt import adapt
-    from engine.adaptation.corpus import Corpus
 
     renamed = Progress(
         lambda _, done, total: progress.report("Rebuilding the adaptation", done, total), progress.cancelled
@@ -91,8 +94,11 @@ def _rebuild(original: Adaptation, project: Project, predictor: Predictor, progr
     corpus = Corpus.read(original.lines.texts, predictor, renamed)
     attempt = adapt(project, predictor, corpus, renamed, without_dba="left out of a rebuild; adapt again to train it")
     seen = f"Rebuilt for {predictor.model.card.name} from {attempt.seen} {attempt.obstacle}".strip()
-    idle = Adaptation("", original.lines, original.whitening, stages=attempt.stages)
-    return replace(attempt.adaptation or idle, corpus=seen)
+    if attempt.adaptation:
+        return replace(attempt.adaptation, seen=seen)
+    nothing = np.zeros(0, np.float32)
+    lines = Lines(list(corpus.reading.spelled), corpus.reading.vectors, nothing, nothing)
+    return Adaptation(corpus.model, lines, nothing, seen=seen, stages=attempt.stages)
 
 
 def _write(file: Path, adaptation: Adaptation) -> None:

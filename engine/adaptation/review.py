@@ -32,6 +32,10 @@ class Suggestion(NamedTuple):
     ranking: tuple[Ranked, ...]
     """The suggested intent, and the runner-up if there is one."""
 
+    def is_open(self, predictor: Predictor) -> bool:
+        """Whether the line still has no label, and the suggested intent still exists."""
+        return fold(self.text) not in predictor.taught and self.ranking[0].intent in predictor.intents
+
 
 def _doubt(verdicts: Verdicts, threshold: float) -> NDArray[np.float64]:
     """The chance that each verdict is wrong: on the wrong side of the threshold, or the runner-up's by right."""

@@ -18,6 +18,7 @@ from engine.evaluation.metrics import Outcomes
 from engine.models.cache import encode_cached
 from engine.progress import Progress
 from engine.project.project import Project
+from engine.training.adapter_settings import ADAPTER
 from engine.vectors import Indices
 
 DBA, SMOOTHING, PSEUDO_LABELS, THRESHOLD = NAMES = "DBA", "Smoothing", "Pseudo-labels", "Threshold"
@@ -40,7 +41,7 @@ class Stages:
         self._guard = Guard(project, predictor.model, progress)
         self._standing = self._guard.outcomes(None)
         metric = whitening(lines, self._seen)
-        self.adaptation = Adaptation(predictor.model.card.fingerprint, lines, metric, corpus=survey.seen)
+        self.adaptation = Adaptation(predictor.model.card.fingerprint, lines, metric, seen=survey.seen)
 
     def record(self, name: str, kept: bool, reason: str) -> None:
         self.adaptation = replace(self.adaptation, stages=(*self.adaptation.stages, Stage(name, kept, reason)))
@@ -48,9 +49,9 @@ class Stages:
     def dba(self, on_losses: OnLosses) -> None:
         """Fooling the discriminator proves nothing, so the adapter must also make like lines get like verdicts."""
         self._progress.step("Loading DBA", 0, 0)
-        from engine.training.adapter import AdapterSettings, train_adapter
+        from engine.training.adapter import train_adapter
 
-        support, settings = read_support(self._project, self._predictor.model), AdapterSettings()
+        support, settings = read_support(self._project, self._predictor.model), ADAPTER
         own = support.labels < len(support.intents)
         source = encode_cached(self._predictor.model, support.texts)[own], support.labels[own]
         target = self._lines.vectors, self._seen.strength.argmax(axis=1), self._seen.weights
@@ -63,15 +64,15 @@ class Stages:
         for number, adapter in reversed(list(enumerate(adapters, 1))):
             self._progress.step("Checking DBA", len(adapters) - number, len(adapters))
             after = self._agreement(Sighting.of(self._lines, self._predictor, adapter))
-            change = f"{np.average(before, weights=target[2]):.1%} to {np.average(after, weights=target[2]):.1%}"
+            change = f"{np.average(before, weights=target[2]):.1%} → {np.average(after, weights=target[2]):.1%}"
             gains = (after - before) * self._seen.weights
             if gains.sum() <= 3 * np.sqrt(np.square(gains).sum()):
-                objection = objection or f"it gained no more than chance: agreement of like lines went from {change}"
+                objection = objection or f"no real gain (like lines agree {change})"
             elif harm := self._try(replace(self.adaptation, adapter=adapter)):
                 objection = objection or harm
             else:
                 step = number * settings.dba.steps // len(adapters)
-                self.record(DBA, True, f"at step {step}: agreement of like lines rose from {change}")
+                self.record(DBA, True, f"like lines agree {change}, at step {step}")
                 return
         self.record(DBA, False, objection)
 
@@ -98,8 +99,8 @@ class Stages:
             self._progress.step(f"Checking {name.lower()}", number, len(states))
             stronger, harm = harm, self._try(state)
             if not harm:
-                limit = f" (any stronger, and {stronger})" if stronger else " (few lines an intent)" * (full < 0.995)
-                self.record(name, True, f"at {full * strength:.0%} strength{limit}: {effect(before, self._standing)}")
+                limit = f"; any stronger, and {stronger}" if stronger else ""
+                self.record(name, True, f"{effect(before, self._standing)}, at {full * strength:.0%} strength{limit}")
                 return
         self.record(name, False, f"even at {full * STRENGTHS[-1]:.0%} strength, {harm}")
 
@@ -126,10 +127,10 @@ class Stages:
 def _accuracy(before: Outcomes, after: Outcomes) -> str:
     if before.accuracy is None:
         return "no example could be held out to check it"
-    return f"held-out accuracy went from {before.accuracy:.1%} to {after.accuracy:.1%}"
+    return f"held-out accuracy {before.accuracy:.1%} → {after.accuracy:.1%}"
 
 
 def _separation(before: Outcomes, after: Outcomes) -> str:
     if before.eer is None:
         return "generic sentences are still rejected"
-    return f"held-out equal error rate went from {before.eer:.1%} to {after.eer:.1%}"
+    return f"held-out EER {before.eer:.1%} → {after.eer:.1%}"

@@ -1,7 +1,6 @@
 """DBA over a frozen encoder: the target extractor is a small residual layer on its vectors."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -9,19 +8,9 @@ from torch.nn import functional
 
 from engine.classifier.adapted import Adapter
 from engine.progress import SILENT, Progress
+from engine.training.adapter_settings import AdapterSettings
 from engine.training.dba import DBA, Domain, Losses
-from engine.training.dba_settings import DBASettings
 from engine.vectors import Indices, Vectors
-
-
-@dataclass(frozen=True)
-class AdapterSettings:
-    dba: DBASettings = DBASettings(steps=120, batch=64, rate=1e-3, hidden=64, class_weights=True, ratio_weights=True)  # noqa: RUF009
-    rank: int = 16
-    pull: float = 30.0
-    """Toward the identity. Without it the adapter fools the discriminator by moving every line onto a few examples."""
-    checkpoints: int = 3
-    seed: int = 0
 
 
 class ResidualAdapter(nn.Module):

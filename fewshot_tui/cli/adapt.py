@@ -100,7 +100,7 @@ def _adapt(path: Path, file: Path, column: str | None, as_json: bool) -> None:
         )
         return
     show(attempt.seen)
-    if any(stage.reason != adapt.NOT_TRIED for stage in attempt.stages):
+    if attempt.tried:
         show()
         show_table(["Stage", "Kept", "Why"], [(s.name, "yes" if s.kept else "no", s.reason) for s in attempt.stages])
     if made:

@@ -1,0 +1,1 @@
+"""The Adapt tab: adapt to a corpus, label its most useful lines, and discover missing intents."""

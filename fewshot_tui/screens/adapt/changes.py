@@ -1,0 +1,105 @@
+"""Before and after, side by side."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from engine.adaptation.comparison import Changed, Comparison, IntentChange
+from fewshot_tui.widgets.bars import thin_bar
+from fewshot_tui.widgets.panel import Panel, View
+from fewshot_tui.widgets.rows import RowList
+from fewshot_tui.widgets.text import cell, counted, label_name, mark, plain
+
+COUNT_WIDTH, F1_WIDTH = 14, 13
+
+
+def _pair(before: str, after: str, style: str = "bold") -> Content:
+    return Content.assemble((f"{before} → ", "$muted"), (after, "$muted" if before == after else style))
+
+
+def _trend(before: float, after: float) -> str:
+    return "bold $success" if after > before else "bold $error"
+
+
+def _right(content: Content, width: int) -> Content:
+    return content.pad_left(max(0, width - content.cell_length))
+
+
+class _Heading(Widget):
+    DEFAULT_CSS = "_Heading { height: 1; margin: 0 1; color: $muted; text-wrap: nowrap; }"
+    tests = False
+
+    def render(self) -> Content:
+        right = "lines".rjust(COUNT_WIDTH) + "test F1".rjust(F1_WIDTH) * self.tests
+        return cell("intent", self.size.width - len(right)) + right
+
+
+class BeforeAndAfter(View):
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    BeforeAndAfter { layout: horizontal; }
+    BeforeAndAfter Static { height: auto; margin: 0 1; }
+    BeforeAndAfter #changed { width: 6fr; }
+    BeforeAndAfter #shares { width: 5fr; }
+    .-tall BeforeAndAfter Static { margin-bottom: 1; }
+    .-narrow BeforeAndAfter { layout: vertical; }
+    .-narrow BeforeAndAfter #changed, .-narrow BeforeAndAfter #shares { width: 1fr; }
+    .-narrow.-short BeforeAndAfter #changed { height: 1; border: none; border-top: solid $faint; }
+    .-narrow.-short BeforeAndAfter #changed:focus-within { dock: top; height: 100%; border: round $primary; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._totals, self._heading = Static(), _Heading()
+        self.intents: RowList[IntentChange] = RowList(self._draw_intent, quiet=True)
+        self.changes: RowList[tuple[Changed, Content]] = RowList(_draw_change, "No verdict changed.", quiet=True)
+        self._changed = Panel(self.changes, id="changed")
+        self._largest = 1
+
+    def compose(self) -> ComposeResult:
+        yield Panel(self._totals, self._heading, self.intents, title="Before → after", id="shares")
+        yield self._changed
+
+    def show(self, comparison: Comparison) -> None:
+        totals = [
+            Content("Accepted ") + _pair(*(f"{share:.0%}" for share in comparison.accepted)),
+            Content("Threshold ") + _pair(*(f"{threshold:.2f}" for threshold in comparison.threshold)),
+        ]
+        if comparison.tests:
+            passed = _pair(*(f"{count}/{comparison.tests}" for count in comparison.passed), _trend(*comparison.passed))
+            totals.append(Content("Tests passed ") + passed)
+        # Lines break between the figures, not inside one.
+        self._totals.update(Content("   ").join(Content(t.plain.replace(" ", "\u00a0"), t.spans) for t in totals))
+        self._heading.tests = bool(comparison.tests)
+        self._heading.refresh()
+        self._largest = max(1, *(change.lines.after for change in comparison.intents))
+        self.intents.show(comparison.intents)
+        tests = [
+            (change, mark(change.verdict.after == label) + " test: ") for change, label in comparison.changed_tests
+        ]
+        self.changes.show(tests + [(change, Content()) for change in comparison.changed])
+        self._changed.retitle(f"{counted(len(self.changes.items), 'verdict')} changed")
+
+    def _draw_intent(self, change: IntentChange, width: int) -> Content:
+        right = _right(_pair(*(f"{count:,}" for count in change.lines)), COUNT_WIDTH)
+        if self._heading.tests:
+            f1 = _pair(*(f"{f1:.2f}" for f1 in change.f1), _trend(*change.f1)) if change.f1 else Content()
+            right += _right(f1, F1_WIDTH)
+        room = width - right.cell_length
+        name = min(28, max(min(room, 17), room * 3 // 5))
+        gauge = thin_bar(change.lines.after / self._largest, room - name, "$primary" if change.intent else "$muted")
+        return Content.assemble(cell(label_name(change.intent), name - 1), " ", gauge, right)
+
+    async def on_row_list_selected(self, event: RowList.Selected) -> None:
+        if event.rows is self.changes:
+            await self.main.show_probe(event.item[0].text)
+
+
+def _draw_change(item: tuple[Changed, Content], width: int) -> Content:
+    change, kind = item
+    half = min(20, width // 4)
+    before, after = (cell(label or "rejected", half) for label in change.verdict)
+    style = "$primary" if change.verdict.after else "$warning"
+    verdicts = Content.assemble(" ", before.stylize("$muted"), (" → ", "$muted"), after.stylize(style))
+    return cell(kind + plain(change.text), width - verdicts.cell_length) + verdicts

@@ -1,0 +1,105 @@
+"""The box that takes a corpus, and shows how far the work on it is."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static
+
+from engine.text import tidy
+from fewshot_tui.widgets.bars import ProgressLine
+from fewshot_tui.widgets.field import Field
+from fewshot_tui.widgets.panel import Panel
+from fewshot_tui.widgets.text import counted, plain
+
+PROMPT = "Paste your logs here, one message a line, or type a file's path"
+
+
+class SourcePanel(Panel):
+    SCOPED_CSS = False
+    DEFAULT_CSS = """
+    SourcePanel { height: auto; }
+    .-short SourcePanel, .-short SourcePanel:focus-within { border: none; margin: 0 1; }
+    SourcePanel > Static { max-height: 3; padding: 0 1; }
+    SourcePanel > ProgressLine { margin: 0 1; display: none; }
+    """
+    BINDINGS = [Binding("enter", "submit", "adapt", priority=True)]
+
+    @dataclass
+    class Given(Message):
+        given: Path | list[str]
+
+    def __init__(self) -> None:
+        super().__init__(title="Corpus")
+        self.field = Field(placeholder=PROMPT, many=True)
+        self._progress, self._message = ProgressLine(), Static()
+        self._typed: list[str] = []
+        """Lines that came one at a time, as from a terminal that does not mark a paste."""
+        self._offered = ""
+
+    @property
+    def untouched(self) -> bool:
+        return self.field.value == self._offered and not self._typed
+
+    def compose(self) -> ComposeResult:
+        yield self.field
+        yield self._progress
+        yield self._message
+
+    def on_mount(self) -> None:
+        self.finish()
+        logs = self.state.path.with_name(f"{self.state.path.stem}-logs.txt")
+        if logs.is_file():
+            self._offered = logs.name
+            self.field.put(logs.name)
+            self.say("Press enter to adapt to this file, or paste logs of your own.")
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self._progress.report(stage, done, total)
+        self._progress.display, self._message.display = True, False
+
+    def say(self, message: str, *, bad: bool = False) -> None:
+        self._message.update(plain(message, "$error" if bad else "$muted") if message else Content())
+        self._progress.display, self._message.display = False, bool(message)
+
+    def finish(self) -> None:
+        self.say("")
+        if self.field.value == self._offered:
+            self.field.put("")
+        self._offered = ""
+
+    def on_field_pasted(self, event: Field.Pasted) -> None:
+        self._give(event.lines)
+
+    def action_submit(self) -> None:
+        # After the keys that are still on their way to the field.
+        self.field.call_later(self._submit)
+
+    def _submit(self) -> None:
+        text = tidy(self.field.value)
+        named = os.path.expanduser(self.field.value.strip().strip("'\""))  # noqa: PTH111 (Path's raises for "~who")
+        found = [path for path in (self.state.path.parent / named, Path(named)) if os.path.isfile(path)]  # noqa: PTH113
+        if text and not self._typed and (found or _is_path_like(named)):
+            self._offered = self.field.value  # it stays, to be mended, until the file has been read
+            self.post_message(self.Given(found[0] if found else Path(named)))
+        elif text:
+            self._typed.append(text)
+            self.field.put("")
+            self.say(f"{counted(len(self._typed), 'line')} so far. Press enter on the empty field to adapt.")
+        elif self._typed:
+            self._give(self._typed)
+        else:
+            self.say("Paste some messages first, or press ctrl+l to open a file.")
+
+    def _give(self, lines: list[str]) -> None:
+        self._typed = []
+        self.field.put("")
+        self.post_message(self.Given(lines))
+
+
+def _is_path_like(text: str) -> bool:
+    return " " not in text and (os.sep in text or text.lower().endswith((".txt", ".log", ".csv", ".jsonl", ".xlsx")))
