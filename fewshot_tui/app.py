@@ -52,8 +52,8 @@ class FewshotApp(TypeAheadApp):
 
     async def open(self, store: ProjectStore) -> None:
         if self.state:
-            self.state.close()
             await self.pop_screen()
+            self.state.close()
         self.state = State(self, store)
         self.state.refit()
         await self.push_screen(MainScreen(self.state))

@@ -1,5 +1,7 @@
 """The help: what each tab is for, and every key."""
 
+from itertools import groupby
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
@@ -15,13 +17,12 @@ KEY_WIDTH = 11
 
 
 def _section(title: str, text: str, commands: list[Command]) -> Content:
-    lines = [Content.styled(title, "bold $accent"), *([Content(text), Content()] if text else [])]
-    owner = commands[0].owner if commands else None
-    for command in commands:
-        if command.key:
-            lines += [Content()] * (command.owner is not owner)
-            lines.append(cell(command.key, KEY_WIDTH, "bold $primary") + Content(command.title))
-            owner = command.owner
+    lines = [Content.styled(title, "bold $accent"), Content(text)]
+    for owner, group in groupby(commands, lambda command: command.owner):
+        lines.append(Content())
+        if place := getattr(owner, "TITLE", ""):
+            lines.append(Content.styled(f"In {place}", "$muted"))
+        lines += [cell(command.key or "^p", KEY_WIDTH, "bold $primary") + Content(command.title) for command in group]
     return Content("\n").join([*lines, Content()])
 
 
@@ -29,6 +30,7 @@ class HelpScreen(Dialog[None]):
     DEFAULT_CSS = """
     HelpScreen > #box { width: 88; height: 100%; max-height: 44; padding-top: 0; }
     HelpScreen VerticalScroll { height: 1fr; }
+    HelpScreen VerticalScroll Static { padding-right: 1; }
     """
     BINDINGS = [
         Binding("escape,f1,q", "cancel", "close"),
@@ -44,7 +46,7 @@ class HelpScreen(Dialog[None]):
             _section(TABS[name].title, TABS[name].load().HELP, tab_commands(name))
             for name in sorted(TABS, key=lambda name: name != self._tab)
         )
-        note = "^ stands for Ctrl. A single letter works in the list that it belongs to."
+        note = "^ stands for Ctrl. Each key in the footer can be clicked."
         with VerticalScroll():
             for section in (first, _section("Everywhere", note, general_commands(type(self.app))), *others):
                 yield Static(section)

@@ -38,12 +38,24 @@ class Field(Input):
         """Replace the text, and leave the cursor at its end."""
         self.value = printable(text)
         self.cursor_position = len(self.value)
+        self._show_cursor()
+
+    def on_resize(self) -> None:
+        self._show_cursor()
 
     def _on_paste(self, event: events.Paste) -> None:
         event.stop()
         event.prevent_default()
-        lines = [line for line in event.text.splitlines() if tidy(line)]
+        self.paste(event.text)
+
+    def paste(self, text: str) -> None:
+        lines = [line for line in text.splitlines() if tidy(line)]
         if self._many and len(lines) > 1:
             self.post_message(self.Pasted(lines))
         else:
             self.replace(printable(" ".join(lines).replace("\t", " ")), *self.selection)
+            self._show_cursor()
+
+    def _show_cursor(self) -> None:
+        """`Input` does not scroll to the end of its first text."""
+        self.mutate_reactive(Input.selection)

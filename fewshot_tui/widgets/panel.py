@@ -62,7 +62,8 @@ class Tab(View):
     """A page of the main screen.
 
     Each binding with a tooltip, of the tab and of its `PANELS`, is listed under that tooltip in the help and in the
-    command palette. The footer shows the focused widget's bindings, by their descriptions.
+    command palette, under the panel's `TITLE` if it has one.
+    The footer shows the focused widget's bindings, by their descriptions.
     """
 
     HELP: ClassVar[str] = ""

@@ -58,6 +58,7 @@ class Driver:
     async def _drain(self):
         await asyncio.sleep(0)
         await self.pilot._wait_for_screen()
+        await self.app.animator.wait_until_complete()
 
     def _pending(self):
         screen = self.app.screen

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 
@@ -19,7 +20,7 @@ from fewshot_tui.widgets.text import cell, counted, label_name, plain, quoted
 
 NO_EXAMPLES = "No examples yet. Type below what a user might say, or paste many lines at once. Three to twenty do well."
 NO_COUNTER_EXAMPLES = "Texts that must be rejected. None is needed: add one when the probe accepts what it should not."
-NO_INTENTS = "Begin with an intent: press Ctrl+N. Or press Ctrl+O to import examples from a file."
+NO_INTENTS = "The examples of the chosen intent are listed here."
 
 
 class AddField(Field):
@@ -32,6 +33,7 @@ class AddField(Field):
 
 
 class ExamplesPanel(Panel):
+    TITLE = "Examples"
     BINDINGS = [
         Binding("a,n", "add", "add", tooltip="Add examples: type one, or paste many lines"),
         Binding("e", "edit", "edit", tooltip="Edit the example"),
@@ -60,7 +62,7 @@ class ExamplesPanel(Panel):
         examples = intent.examples if intent else project.out_of_domain
         index = examples.index(text) if text in examples else None if label == self.label else 0
         self.label = intent.name if intent else None
-        self.retitle(label_name(self.label) if project.intents or examples else "Examples")
+        self.retitle(label_name(self.label) if project.intents or examples else self.TITLE)
         self._description.display = intent is not None
         self._description.update(plain((intent and intent.description) or "+ describe it"), layout=False)
         self._rows.empty = NO_EXAMPLES if intent else NO_COUNTER_EXAMPLES if project.intents else NO_INTENTS
@@ -81,6 +83,11 @@ class ExamplesPanel(Panel):
 
     def on_field_pasted(self, event: Field.Pasted) -> None:
         self._add(event.lines, f"paste {counted(len(event.lines), 'example')}")
+
+    def on_paste(self, event: events.Paste) -> None:
+        """A paste onto the list goes to the field."""
+        self.action_add()
+        self._field.paste(event.text)
 
     def _add(self, texts: list[str], description: str) -> None:
         label, before = self.label, len(self._rows.items)

@@ -22,6 +22,7 @@ KEPT = 100
 
 
 class History(View):
+    TITLE = "Earlier probes"
     BINDINGS = [
         Binding("ctrl+g", "teach", "teach"),
         Binding("delete,x", "forget", "forget", tooltip="Forget the earlier probe"),
@@ -37,7 +38,7 @@ class History(View):
         self._scoring = Job(self)
 
     def compose(self) -> ComposeResult:
-        yield Static("Earlier probes", classes="heading")
+        yield Static(self.TITLE, classes="heading")
         yield self.rows
 
     def keep(self, text: str) -> None:

@@ -30,6 +30,7 @@ class _Entry(NamedTuple):
 
 
 class IntentsPanel(Panel):
+    TITLE = "Intents"
     BINDINGS = [
         Binding("n,a", "add", "new"),
         Binding("r", "rename", "rename", tooltip="Rename the intent"),
@@ -44,7 +45,7 @@ class IntentsPanel(Panel):
         """The user wants to go on and type examples."""
 
     def __init__(self) -> None:
-        super().__init__(title="Intents")
+        super().__init__(title=self.TITLE)
         self._rows: RowList[_Entry] = RowList(self._draw)
         self._flagged: frozenset[str] = frozenset()
 

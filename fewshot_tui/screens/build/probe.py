@@ -87,6 +87,7 @@ def _draw_neighbour(neighbour: "Neighbour", width: int) -> Content:
 
 
 class ProbePanel(Panel):
+    TITLE = "Probe"
     BINDINGS = [
         Binding("ctrl+g", "teach", "teach", tooltip="Teach the probe: as an example, a counter-example or a test"),
         Binding("up", "recall(1)", show=False, tooltip="Bring back an earlier probe"),
@@ -95,7 +96,7 @@ class ProbePanel(Panel):
     ]
 
     def __init__(self) -> None:
-        super().__init__(title="Probe")
+        super().__init__(title=self.TITLE)
         self.field = ProbeField(placeholder="Type what a user might say", id="probe")
         self.verdict = Verdict()
         self.history = History()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from fewshot_tui.state import Change
@@ -60,7 +61,7 @@ class Verdict(View):
     def _advice(self) -> Content:
         project = self.state.project
         if not project.intents:
-            steps = (("^n", "adds your first intent"), ("^o", "imports examples from a file"))
+            steps = (("Ctrl+N", "adds your first intent"), ("Ctrl+O", "imports examples from a file"))
             lines = (Content.assemble("\n", (key, "bold $primary"), " ", what) for key, what in steps)
             return Content.assemble("There are no intents yet, so every text is out of domain.\n", *lines)
         advice = plain("Each key you type is scored at once.", "$muted")
@@ -77,7 +78,9 @@ class Verdict(View):
         detail = (Content() if prediction.intent else closest) + margin(prediction)
         head = [spread(title, plain(f"{prediction.score:.2f}", "bold"), width), detail.stylize("$muted"), *gap]
         ranking = prediction.ranking[: max(1, height - len(head) - len(gap) - 1)]
-        name_width = min(width * 2 // 5, max(plain(name).cell_length for name, _ in ranking))
+        # By the longest name of all, so that the threshold's mark stands still while the ranking changes.
+        longest = max((intent.name for intent in self.state.project.intents), key=cell_len, default="")
+        name_width = min(width * 2 // 5, plain(longest).cell_length)
         top = "$success" if prediction.intent else "$error"
         bars = [
             Content.assemble(

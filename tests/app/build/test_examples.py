@@ -65,7 +65,7 @@ async def test_search_finds_examples_intents_and_tests(drive, base_project):
 
 async def test_a_long_list_scrolls_to_the_cursor(drive):
     async with drive(size=(80, 24)) as ui:
-        await ui.click_text("+ add an example")
+        await ui.click_text("▸what is my balance")
         await ui.paste("\n".join(f"line {number}" for number in range(60)))
         assert "▸line 59" in ui.text
         await ui.press("up", "home")

@@ -88,6 +88,6 @@ async def test_earlier_probes_come_back_and_can_be_forgotten(drive):
 
 async def test_a_very_long_paste_is_scored_and_the_user_told(drive):
     async with drive() as ui:
-        await ui.paste("cancel my order\n" + "word " * 5000)
+        await ui.paste("cancel my order\n" + "word " * 5000 + "the end")
         assert ui.app.focused.value.startswith("cancel my order word")
-        assert "start" in ui.text and "┃" in ui.text
+        assert "the end" in ui.text and "Only the start" in ui.text and "┃" in ui.text

@@ -18,6 +18,8 @@ async def test_the_help_explains_the_tab_and_lists_its_keys(drive):
     async with drive() as ui:
         await ui.press("f1")
         assert "There is no training step" in ui.text and "Merge the intent into another" in ui.text
+        await ui.press("pagedown")
+        assert "Undo the last edit" in ui.text
         await ui.press("f1")
         assert ui.app.focused.id == "probe"
 
