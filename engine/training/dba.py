@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.progress import SILENT, Progress
+from engine.training.checkpoint import Parts
 from engine.training.dba_settings import DBASettings, Distance, Optimiser
 
 _TINY = 1e-8
@@ -134,17 +135,25 @@ class DBA:
         self._discriminator_optimiser = make_optimiser(
             "adam", self._discriminator.parameters(), settings.discriminator_rate
         )
+        self.step = 0
+        self.parts: Parts = {
+            "extractor": self.extractor,
+            "discriminator": self._discriminator,
+            "mapping optimiser": self._mapping_optimiser,
+            "discriminator optimiser": self._discriminator_optimiser,
+        }
         for module in self.extractor.modules():
             if isinstance(module, nn.RNNBase):  # cuDNN refuses to differentiate one that is not in training mode
                 module.train().flatten_parameters()
 
     def run(self, on_step: Callable[[Losses], None] | None = None) -> nn.Module:
-        """Take every step and return the target extractor."""
-        for step in range(self._settings.steps):
-            self._progress.step("Adapting", step, self._settings.steps)
-            losses = self._step(self._source_batches[step], self._target_batches[step])
+        """Take the steps that are left, and return the target extractor."""
+        while self.step < self._settings.steps:
+            self._progress.step("Adapting", self.step, self._settings.steps)
+            losses = self._step(self._source_batches[self.step], self._target_batches[self.step])
+            self.step += 1
             if on_step:
-                on_step(Losses(step + 1, *(loss.item() for loss in losses)))
+                on_step(Losses(self.step, *(loss.item() for loss in losses)))
         return self.extractor
 
     def _step(self, source_rows: Tensor, target_rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -1,45 +1,57 @@
-"""DBA's settings, apart from torch so that `--help` stays quick."""
+"""DBA's settings. Each field of `TransferSettings` is an option of `fewshot train dba`."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.training.options import check_ranges, setting
+
 Distance = Literal["cosine", "euclidean", "uniform"]
 Optimiser = Literal["adam", "sgd"]
+DBAEncoder = Literal["cnn", "transformer"]
+
+SGD_RATE = 1e-3
+_PASSES, _LEAST_STEPS = 4, 200
 
 
 @dataclass(frozen=True)
 class DBASettings:
     """The adversarial stage. The batch, the distance and the optimiser are the paper's; it states no others."""
 
-    steps: int = 300
-    batch: int = 10
-    distance: Distance = "cosine"
-    """Eq. 7's. `uniform` is plain ADDA."""
-    optimiser: Optimiser = "adam"
-    """The target extractor's. The discriminator always takes Adam."""
-    rate: float = 1e-5
-    discriminator_rate: float = 1e-3
-    hidden: int = 128
-    class_weights: bool = False
-    """Eq. 10 on the target extractor's loss, multiplied with Eq. 7."""
-    ratio_weights: bool = False
-    """Section 4: inverse class frequencies on both expectations of Eq. 3."""
-    pseudo_labels: bool = True
-    """Whether the target's class weights follow the source classifier's verdicts. If not, it is taken as balanced."""
+    steps: int = setting(200, "Adversarial steps.", low=0, high=1_000_000)
+    batch: int = setting(10, "Texts of each domain in a step (the paper's k).", low=1, high=4096)
+    distance: Distance = setting("cosine", "Eq. 7's distance; uniform gives plain ADDA.")  # noqa: RUF009
+    optimiser: Optimiser = setting("adam", "The target encoder's optimiser.")  # noqa: RUF009
+    rate: float = setting(1e-5, f"The target encoder's learning rate; with sgd, {SGD_RATE}.", low=0)
+    discriminator_rate: float = setting(1e-3, "The discriminator's learning rate, under Adam.", low=0)
+    hidden: int = setting(128, "Units in each of the discriminator's two layers.", low=1, high=8192)
+    class_weights: bool = setting(False, "Eq. 10: rare labels weigh more in each encoder's loss.")
+    ratio_weights: bool = setting(False, "Section 4: rare labels weigh more in the discriminator's loss.")
+    pseudo_labels: bool = setting(True, "Weigh the corpus by its predicted labels; if not, it counts as balanced.")
+
+    def __post_init__(self) -> None:
+        check_ranges(self)
 
 
 @dataclass(frozen=True)
-class SourceSettings:
-    """The first stage: the source extractor and the classifier learn from the labelled texts."""
+class TransferSettings(DBASettings):
+    """With the first stage, in which the source encoder and the classifier learn from the labelled texts."""
 
-    passes: int = 4
-    steps: int | None = None
-    """None is `passes` over the source, and no fewer than 200 steps."""
-    batch: int = 10
-    rate: float = 1e-3
-    dropout: float = 0.5
-    class_weights: bool = False
-    """Eq. 10 on the classification loss."""
+    source_steps: int = setting(
+        0, f"Steps on the source; 0 is {_PASSES} passes, and at least {_LEAST_STEPS} steps.", low=0, high=1_000_000
+    )
+    source_rate: float = setting(1e-3, "The source encoder's learning rate, which falls to zero.", low=0)
+    dropout: float = setting(0.5, "Dropout before the classifier.", low=0, high=0.9)
+    max_tokens: int = setting(140, "Tokens that the model reads of a text.", low=4)
+    word_dimensions: int = setting(128, "CNN: width that the word vectors are cut to.", low=1)
+    seed: int = setting(0, "Seeds the held-out share, the first weights and the batches.", low=0, high=2**32)
 
-    def steps_for(self, rows: int) -> int:
-        return max(200, self.passes * rows // self.batch) if self.steps is None else self.steps
+    def steps_on(self, rows: int) -> int:
+        return self.source_steps or max(_LEAST_STEPS, _PASSES * rows // self.batch)
+
+
+DEFAULTS: dict[DBAEncoder, TransferSettings] = {
+    "cnn": TransferSettings(),
+    "transformer": TransferSettings(
+        steps=80, batch=32, rate=3e-6, class_weights=True, ratio_weights=True, source_rate=5e-5, dropout=0.1
+    ),
+}
