@@ -89,8 +89,8 @@ def _doubts(project: Project, own: list[Case], near: list[Case]) -> Iterator[str
     if not near:
         yield "With no second intent to hold out, only generic sentences stand for out-of-domain text."
     elif len(project.intents) < FEW_INTENTS:
-        yield "So few intents are easy to tell apart: expect a higher FAR and EER on real text."
+        yield "With few intents, real FAR and EER are often higher."
     if untested := len(project.intents) - len(tested):
         yield f"Not measured, for lack of two examples: {untested:,} of the {len(project.intents):,} intents."
     if len(own) < FEW_ROWS:
-        yield f"With fewer than {FEW_ROWS} examples, each one moves the figures a lot."
+        yield "So few examples give rough figures."

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from engine.evaluation.metrics import LOWEST_THRESHOLD, Outcomes
+from engine.evaluation.metrics import ABOVE_ZERO, Outcomes
 from engine.project.project import Row
 
 Source = Literal["estimate", "tests", "file"]
@@ -27,7 +27,7 @@ class Case(NamedTuple):
         return Row(self.text, self.label)
 
     def verdict(self, threshold: float) -> str | None:
-        return self.best if self.score >= max(threshold, LOWEST_THRESHOLD) else None
+        return self.best if self.score >= (threshold or ABOVE_ZERO) else None
 
     def right(self, threshold: float) -> bool:
         return self.verdict(threshold) == self.label

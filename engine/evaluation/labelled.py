@@ -78,4 +78,4 @@ def _doubts(project: Project, rows: Sequence[Row]) -> Iterator[str]:
     if all(row.label is None for row in rows):
         yield "Every row is out of domain, so only FAR can be measured."
     if len(rows) < FEW_ROWS:
-        yield f"With fewer than {FEW_ROWS} rows, each moves the figures a lot; see the estimate too."
+        yield "So few rows give rough figures; see the estimate too."

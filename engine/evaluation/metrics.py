@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-LOWEST_THRESHOLD = float(np.finfo(np.float64).tiny)
-"""Blank text scores 0, and even a threshold of 0 rejects it."""
+ABOVE_ZERO = float(np.finfo(np.float64).tiny)
+"""Stands in for a threshold of 0, which must still reject blank text and its score of 0."""
 
 
 class IntentFigures(NamedTuple):
@@ -39,7 +39,7 @@ class OperatingPoint(NamedTuple):
 
 def share_below(ordered: Floats, thresholds: ArrayLike) -> Floats:
     """The share of the sorted scores that each threshold rejects."""
-    return np.searchsorted(ordered, np.maximum(thresholds, LOWEST_THRESHOLD)) / len(ordered)
+    return np.searchsorted(ordered, np.where(np.equal(thresholds, 0), ABOVE_ZERO, thresholds)) / len(ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ class Outcomes:
         return np.sort(self.top[~self.in_domain])
 
     def accepted(self, threshold: float) -> NDArray[np.bool_]:
-        return self.top >= max(threshold, LOWEST_THRESHOLD)
+        return self.top >= (threshold or ABOVE_ZERO)
 
     def right(self, threshold: float) -> NDArray[np.bool_]:
         """The rows that get the right verdict: their own intent, or rejection if they are out of domain."""

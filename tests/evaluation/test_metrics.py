@@ -93,3 +93,7 @@ def test_the_accuracy_range_is_wilsons_interval(outcomes):
 def test_a_score_of_zero_is_rejected_even_at_a_threshold_of_zero():
     outcomes = Outcomes(["a", None], ["a", "a"], [0.0, 0.0])
     assert (outcomes.frr(0), outcomes.far(0), outcomes.right(0).tolist()) == (1, 0, [False, True])
+
+
+def test_negative_scores_give_the_same_equal_error_rate(outcomes):
+    assert Outcomes(outcomes.labels, outcomes.best, outcomes.top - 3).eer == pytest.approx(outcomes.eer)

@@ -20,7 +20,10 @@ class ProblemList(Listing[Problem]):
 
     def entries(self) -> tuple[Sequence[Problem], str]:
         problems = self.watcher.problems
-        return problems or (), "Not checked yet." if problems is None else "No problems found in the examples."
+        return (
+            problems or (),
+            "Not checked yet." if problems is None else "No problems found in the examples. Tab shows the mistakes.",
+        )
 
     def badge(self) -> Content:
         return plain(f"{len(self.rows.items):,}", "$warning" if self.rows.items else "$muted")
