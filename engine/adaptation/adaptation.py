@@ -33,6 +33,8 @@ class Adaptation:
     whitening: Vectors
     adapter: Adapter | None = None
     smoothing: float = 0.0
+    offset: float = 0.0
+    """Added to the lines' log-odds, so that smoothing does not itself move the threshold."""
     vote_share: float = 0.0
     threshold: float | None = None
     """Takes the place of the automatic threshold."""
@@ -59,7 +61,9 @@ class Adaptation:
             return predictor
         seen = Sighting.of(self.lines, predictor, self.adapter)
         voted = vote(self.lines, self.metric, seen, project, predictor) if self.vote_share else None
-        adapted = Adapted(self.lines.vectors, seen.odds, self.adapter, self.smoothing, voted, self.vote_share)
+        adapted = Adapted(
+            self.lines.vectors, seen.odds + self.offset, self.adapter, self.smoothing, voted, self.vote_share
+        )
         return _with(project, predictor, adapted, self.threshold or AUTO_THRESHOLD)
 
 

@@ -1,6 +1,6 @@
 """Unlabelled lines: without repeats, bounded in number, and encoded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from engine.classifier.predictor import Predictor, Reading
 from engine.errors import InputError
 from engine.progress import SILENT, Progress
 from engine.text import fold, tidy
-from engine.vectors import Indices
+from engine.vectors import Indices, Vectors
 
 MOST_LINES = 12_000
 MOST_CHARACTERS = 900_000
@@ -77,15 +77,23 @@ class Corpus:
         return f"{said}, of which a sample of {len(self):,} was read" if len(self) < self.distinct else said
 
     @classmethod
-    def read(cls, lines: Sequence[str], predictor: Predictor, progress: Progress = SILENT) -> "Corpus":
-        """Logs can be private, so their vectors stay out of the cache."""
+    def read(
+        cls,
+        lines: Sequence[str],
+        predictor: Predictor,
+        progress: Progress = SILENT,
+        encode: Callable[[Sequence[str]], Vectors] | None = None,
+    ) -> "Corpus":
+        """Logs can be private, so by default their vectors stay out of the cache."""
         texts, counts = _distinct(lines, progress)
         if not texts:
             raise InputError("the corpus has no text; give one message a line")
         order = lots(texts, counts.astype(float))[:MOST_LINES]
         lengths = [min(len(texts[row]), predictor.model.max_characters) for row in order]
         order = order[np.cumsum(lengths) <= MOST_CHARACTERS]
-        reading = predictor.read([texts[row] for row in order], partial(predictor.model.encode, progress=progress))
+        reading = predictor.read(
+            [texts[row] for row in order], encode or partial(predictor.model.encode, progress=progress)
+        )
         return cls(reading, counts[order], int(counts.sum()), len(texts), predictor.model.card.fingerprint)
 
 

@@ -48,9 +48,11 @@ class _Trial:
             nothing = adaptation.lines.vectors[:0]
             return Adapted(nothing, nothing, adaptation.adapter, 0.0, None, 0.0)
         if not self.adapted or self.adapted.adapter is not adaptation.adapter:
-            fullest = replace(adaptation, vote_share=float(any(self.labels)))
+            fullest = replace(adaptation, smoothing=1.0, offset=0.0, vote_share=float(any(self.labels)))
             self.adapted = fullest.apply(self.project, self.predictor).adapted
-        return self.adapted and replace(self.adapted, smoothing=adaptation.smoothing, vote_share=share)
+        assert self.adapted is not None
+        odds = self.adapted.line_odds + adaptation.offset
+        return replace(self.adapted, line_odds=odds, smoothing=adaptation.smoothing, vote_share=share)
 
 
 def _enough(folds: Iterator[Fold]) -> Iterator[Fold]:

@@ -12,7 +12,7 @@ import numpy as np
 from engine.adaptation.adaptation import Adaptation
 from engine.adaptation.corpus import Corpus
 from engine.adaptation.lines import Lines
-from engine.adaptation.location import adaptation_file, rebuilt_file
+from engine.adaptation.location import adaptation_file, rebuilt_file, version
 from engine.adaptation.storage import read_adaptation, to_bytes
 from engine.classifier.predictor import Predictor
 from engine.errors import InputError
@@ -87,10 +87,9 @@ def with_kept(path: Path, project: Project, predictor: Predictor, progress: Prog
 def _rebuild(original: Adaptation, project: Project, predictor: Predictor, progress: Progress) -> Adaptation:
     """Adapt anew to the retained lines. Predicting never loads torch, so DBA waits for the next run."""
     from engine.adaptation.adapt import adapt
+    from engine.adaptation.stages import named
 
-    renamed = Progress(
-        lambda _, done, total: progress.report("Rebuilding the adaptation", done, total), progress.cancelled
-    )
+    renamed = named(progress, "Rebuilding the adaptation")
     corpus = Corpus.read(original.lines.texts, predictor, renamed)
     attempt = adapt(project, predictor, corpus, renamed, without_dba="left out of a rebuild; adapt again to train it")
     seen = f"Rebuilt for {predictor.model.card.name} from {attempt.seen} {attempt.obstacle}".strip()
@@ -109,13 +108,10 @@ def _write(file: Path, adaptation: Adaptation) -> None:
 
 
 def _read(file: Path, remedy: str) -> Adaptation | None:
-    try:
-        status = file.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return _read_version(file.absolute(), (status.st_ino, status.st_ctime_ns, status.st_size), remedy)
+    current = version(file)
+    return _read_version(file.absolute(), current, remedy) if current else None
 
 
 @lru_cache(maxsize=2)
-def _read_version(file: Path, version: tuple[int, ...], remedy: str) -> Adaptation:
+def _read_version(file: Path, current: tuple[int, ...], remedy: str) -> Adaptation:
     return read_adaptation(file, remedy)

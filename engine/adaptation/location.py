@@ -15,3 +15,12 @@ def rebuilt_file(project: Path) -> Path:
     """The same adaptation, rebuilt for another model. The original is left alone, for when the user switches back."""
     file = adaptation_file(project)
     return file.with_name(f"{file.name}.rebuilt")
+
+
+def version(file: Path) -> tuple[int, ...] | None:
+    """Changes whenever the file does. None while there is no such file."""
+    try:
+        status = file.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_ctime_ns, status.st_size

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.adaptation.adaptation import Adaptation, Stage
+from engine.adaptation.graph import Graph
 from engine.adaptation.guard import Guard
 from engine.adaptation.lines import Lines
 from engine.adaptation.pseudo_labels import Sighting, whitening
 from engine.adaptation.survey import Survey
-from engine.classifier.adapted import NEIGHBOURS, nearest
+from engine.classifier.adapted import Adapter
 from engine.classifier.fit import read_support
 from engine.classifier.predictor import Predictor
 from engine.evaluation.metrics import Outcomes
 from engine.models.cache import encode_cached
-from engine.progress import Progress
+from engine.progress import SILENT, Progress
 from engine.project.project import Project
 from engine.training.adapter_settings import ADAPTER
-from engine.vectors import Indices
 
 DBA, SMOOTHING, PSEUDO_LABELS, THRESHOLD = NAMES = "DBA", "Smoothing", "Pseudo-labels", "Threshold"
 FULL_SMOOTHING = 0.5
@@ -27,6 +26,29 @@ STRENGTHS = (1.0, 0.5, 0.25)
 
 OnLosses = Callable[[float, float], object]
 """Takes the discriminator's loss and the adapter's, after each step of DBA."""
+
+
+def trained_adapters(
+    project: Project,
+    predictor: Predictor,
+    lines: Lines,
+    on_losses: OnLosses = lambda discriminator, adapter: None,
+    progress: Progress = SILENT,
+) -> list[Adapter]:
+    """DBA, from the examples as the source to the lines as the target, with off-topic lines weighted out."""
+    progress.step("Loading DBA", 0, 0)
+    from engine.training.adapter import train_adapter
+
+    support, seen = read_support(project, predictor.model), Sighting.of(lines, predictor, None)
+    own = support.labels < len(support.intents)
+    source = encode_cached(predictor.model, support.texts)[own], support.labels[own]
+    target = lines.vectors, seen.strength.argmax(axis=1), seen.weights
+    return train_adapter(source, target, ADAPTER, on_losses, named(progress, "Training DBA"))
+
+
+def named(progress: Progress, stage: str) -> Progress:
+    """Reports every step under one name."""
+    return Progress(lambda _, done, total: progress.report(stage, done, total), progress.cancelled)
 
 
 class Stages:
@@ -38,6 +60,7 @@ class Stages:
         self._project, self._predictor, self._lines, self._survey = project, predictor, lines, survey
         self._progress = progress
         self._seen = Sighting.of(lines, predictor, None)
+        self._graph = Graph.of(lines.vectors)
         self._guard = Guard(project, predictor.model, progress)
         self._standing = self._guard.outcomes(None)
         metric = whitening(lines, self._seen)
@@ -48,37 +71,32 @@ class Stages:
 
     def dba(self, on_losses: OnLosses) -> None:
         """Fooling the discriminator proves nothing, so the adapter must also make like lines get like verdicts."""
-        self._progress.step("Loading DBA", 0, 0)
-        from engine.training.adapter import train_adapter
-
-        support, settings = read_support(self._project, self._predictor.model), ADAPTER
-        own = support.labels < len(support.intents)
-        source = encode_cached(self._predictor.model, support.texts)[own], support.labels[own]
-        target = self._lines.vectors, self._seen.strength.argmax(axis=1), self._seen.weights
-        progress = Progress(
-            lambda _, done, total: self._progress.report("Training DBA", done, total), self._progress.cancelled
-        )
-        adapters = train_adapter(source, target, settings, on_losses, progress)
-        before = self._agreement(self._seen)
+        adapters = trained_adapters(self._project, self._predictor, self._lines, on_losses, self._progress)
+        weights = self._seen.weights
+        before = self._graph.agreement(self._seen.strength.argmax(axis=1))
         objection = ""
         for number, adapter in reversed(list(enumerate(adapters, 1))):
             self._progress.step("Checking DBA", len(adapters) - number, len(adapters))
-            after = self._agreement(Sighting.of(self._lines, self._predictor, adapter))
-            change = f"{np.average(before, weights=target[2]):.1%} → {np.average(after, weights=target[2]):.1%}"
-            gains = (after - before) * self._seen.weights
+            seen = Sighting.of(self._lines, self._predictor, adapter)
+            after = self._graph.agreement(seen.strength.argmax(axis=1))
+            change = f"{np.average(before, weights=weights):.1%} → {np.average(after, weights=weights):.1%}"
+            gains = (after - before) * weights
             if gains.sum() <= 3 * np.sqrt(np.square(gains).sum()):
                 objection = objection or f"no real gain (like lines agree {change})"
             elif harm := self._try(replace(self.adaptation, adapter=adapter)):
                 objection = objection or harm
             else:
-                step = number * settings.dba.steps // len(adapters)
+                self._seen, step = seen, number * ADAPTER.dba.steps // len(adapters)
                 self.record(DBA, True, f"like lines agree {change}, at step {step}")
                 return
         self.record(DBA, False, objection)
 
     def smoothing(self) -> None:
         full = FULL_SMOOTHING * self._survey.coverage
-        states = [replace(self.adaptation, smoothing=full * strength) for strength in STRENGTHS]
+        states = [
+            replace(self.adaptation, smoothing=full * each, offset=self._graph.offset(self._seen.odds, full * each))
+            for each in STRENGTHS
+        ]
         self._strongest(SMOOTHING, states, self._survey.coverage, _separation)
 
     def pseudo_labels(self) -> None:
@@ -111,17 +129,6 @@ class Stages:
         if not harm:
             self.adaptation, self._standing = state, outcomes
         return harm
-
-    @cached_property
-    def _neighbours(self) -> Indices:
-        cosines = self._lines.vectors @ self._lines.vectors.T
-        np.fill_diagonal(cosines, -1)
-        return nearest(cosines, NEIGHBOURS)[0]
-
-    def _agreement(self, seen: Sighting) -> np.ndarray:
-        """For each line, the share of its neighbours that have its intent."""
-        best = seen.strength.argmax(axis=1)
-        return (best[self._neighbours] == best[:, None]).mean(axis=1)
 
 
 def _accuracy(before: Outcomes, after: Outcomes) -> str:

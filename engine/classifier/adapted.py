@@ -32,6 +32,16 @@ def nearest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
     return columns, np.take_along_axis(cosines, columns, axis=1)
 
 
+def smoothed(own: Floats, neighbours: tuple[Indices, Vectors], line_odds: Vectors, strength: float) -> Floats:
+    """Each text's log-odds of being in domain, drawn toward those of its nearest lines."""
+    lines, similarities = neighbours
+    # The farthest of them counts for nothing, so that rounding in a near tie cannot make a score jump.
+    fading = ((similarities - similarities.min(axis=1, keepdims=True)) / FADE).clip(max=1)
+    weights = strength * (similarities - UNRELATED).clip(min=0) * fading
+    pulls = line_odds[lines] - own.clip(-SUREST, SUREST)[:, None]
+    return own + (weights * pulls).sum(axis=1) / (1 + weights.sum(axis=1))
+
+
 @dataclass(frozen=True)
 class Adapter:
     """DBA's target extractor: a residual layer over the encoder's vectors."""
@@ -82,7 +92,7 @@ class Adapted:
         top = own = log_odds(calibrate(evidence).max(axis=1))
         cosines = vectors @ self.lines.T
         if self.smoothing:
-            top = self._smoothed(own, cosines)
+            top = smoothed(own, nearest(cosines, NEIGHBOURS + 1), self.line_odds, self.smoothing)
             top = np.where(evidence.objection > 0, np.minimum(top, own), top)  # a counter-example outranks the corpus
         if self.vote and self.vote_share:
             base = evidence.strength
@@ -90,11 +100,3 @@ class Adapted:
             evidence = evidence._replace(strength=strength)
         odds = log_odds(calibrate(evidence))
         return 1 / (1 + np.exp(odds.max(axis=1, keepdims=True) - odds - top[:, None]))
-
-    def _smoothed(self, own: Floats, cosines: Vectors) -> Floats:
-        lines, similarities = nearest(cosines, NEIGHBOURS + 1)
-        # The farthest of them counts for nothing, so that rounding in a near tie cannot make a score jump.
-        fading = ((similarities - similarities.min(axis=1, keepdims=True)) / FADE).clip(max=1)
-        weights = self.smoothing * (similarities - UNRELATED).clip(min=0) * fading
-        bounded = own.clip(-SUREST, SUREST)[:, None]
-        return own + (weights * (self.line_odds[lines] - bounded)).sum(axis=1) / (1 + weights.sum(axis=1))

@@ -225,7 +225,7 @@ class AdaptPage(Page):
             self._say("Kept", [plain(saved.seen)], saved, [plain(where, "$muted")])
         else:
             lines = [Content.assemble((name.ljust(10), "bold $primary"), what) for name, what in INTRODUCTION]
-            privacy = "Logs may be unbalanced and partly off-topic. They never leave this computer."
+            privacy = "Logs may be unbalanced and partly off-topic. They stay on this computer."
             self._say("What your logs can do", [*lines, Content(), plain(privacy, "$muted")])
         self.refresh_bindings()
 

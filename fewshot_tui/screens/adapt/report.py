@@ -1,4 +1,4 @@
-"""What the guard kept and why, and DBA's losses as they fall."""
+"""What the guard kept and why, and DBA's losses step by step."""
 
 from collections.abc import Sequence
 

@@ -23,9 +23,9 @@ class SourcePanel(Panel):
     SCOPED_CSS = False
     DEFAULT_CSS = """
     SourcePanel { height: auto; }
-    .-short SourcePanel, .-short SourcePanel:focus-within { border: none; margin: 0 1; }
+    .-short SourcePanel, .-short SourcePanel:focus-within { border: none; padding: 0 1; }
     SourcePanel > Static { max-height: 3; padding: 0 1; }
-    SourcePanel > ProgressLine { margin: 0 1; display: none; }
+    SourcePanel > ProgressLine { padding: 0 1; display: none; }
     """
     BINDINGS = [Binding("enter", "submit", "adapt", priority=True)]
 
