@@ -1,4 +1,5 @@
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
@@ -6,6 +7,7 @@ from engine.errors import InputError
 from engine.training.encoders.bilstm import BiLSTMEncoder
 from engine.training.encoders.cnn import CNNEncoder
 from engine.training.encoders.word_vectors import load_word_vectors
+from engine.training.export import to_onnx
 
 GLOVE = "the 0.1 0.9 -0.3\ngood 1 0.2 0\nbad -1 0.3 0.4\nfilm 0.2 -0.8 0.5\n! 0 0 1\n"
 TEXTS = ["good", "the bad film !", "the film the good the bad !", "unheard of"]
@@ -39,6 +41,15 @@ def test_padding_does_not_change_a_vector(load, kind):
 def test_word_order_matters(load, kind):
     first, second = ENCODERS[kind](load()).encode(["good film bad", "bad film good"])
     assert not np.allclose(first, second, atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["o-proto cnn", "bilstm"])
+def test_the_exported_network_takes_any_length_and_agrees_with_torch(load, kind):
+    encoder = ENCODERS[kind](load())
+    session = onnxruntime.InferenceSession(to_onnx(encoder).SerializeToString())
+    for shape in ((1, 1), (3, 9)):
+        ids = torch.randint(5, shape)
+        np.testing.assert_allclose(session.run(None, {"ids": ids.numpy()})[0], encoder(ids).detach(), atol=1e-5)
 
 
 def test_the_linear_layer_over_windows_is_a_convolution(load):

@@ -18,8 +18,8 @@ class BiLSTMEncoder(Encoder):
         self.backwards = nn.LSTM(self.words.embedding_dim, hidden, batch_first=True)
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        ahead, _ = self.forwards(self.words(ids))
-        behind, _ = self.backwards(self.words(_reversed(ids, mask)))
+        ahead = _states(self.forwards, self.words(ids))
+        behind = _states(self.backwards, self.words(_reversed(ids, mask)))
         return mean_pool(torch.cat([ahead, behind], dim=-1), mask)
 
 
@@ -29,3 +29,21 @@ def _reversed(ids: Tensor, mask: Tensor | None) -> Tensor:
         return ids.flip(1)
     places = mask.sum(dim=1, keepdim=True).long() - 1 - torch.arange(ids.shape[1], device=ids.device)
     return ids.gather(1, places.clamp_min(0))
+
+
+def _states(layer: nn.LSTM, words: Tensor) -> Tensor:
+    """(texts, tokens, d) -> (texts, tokens, hidden). Export names ONNX's own LSTM: tracing can fix the length."""
+    if not torch.onnx.is_in_onnx_export():
+        return layer(words)[0]
+
+    def onnx_order(weight: Tensor) -> Tensor:
+        input_gate, forget_gate, cell, output_gate = weight.chunk(4)
+        return torch.cat([input_gate, output_gate, forget_gate, cell])[None]
+
+    weights, recurrent, *biases = map(onnx_order, layer.parameters())
+    inputs = [words.transpose(0, 1), weights, recurrent, torch.cat(biases, dim=1)]
+    shape = words.shape[1], 1, words.shape[0], layer.hidden_size
+    states = torch.onnx.ops.symbolic(
+        "::LSTM", inputs, {"hidden_size": layer.hidden_size}, dtype=words.dtype, shape=shape
+    )
+    return states[:, 0].transpose(0, 1)
