@@ -16,7 +16,9 @@ def serve(
 ) -> None:
     """Answer over HTTP, and follow the project as it changes."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise InputError("the server is an extra; install it with: pip install 'fewshot-tui[serve]'")
+        raise InputError(
+            "the server is an extra; install fewshot-tui[serve], in a checkout with: pip install '.[serve]'"
+        )
     from fewshot_tui.server.listening import listen, run
     from fewshot_tui.server.live import LivePredictor
     from fewshot_tui.server.routes import create_app

@@ -13,6 +13,7 @@ import signal
 import sys
 import time
 from functools import partial
+from importlib import import_module
 from itertools import count, cycle
 from pathlib import Path
 
@@ -76,6 +77,9 @@ def run(folder, name, arguments, arm):
 
 
 def kill_many(folder, kills, *arguments):
+    if arguments[0] == "adapt":
+        import_module("engine.training.adapter")  # once, so that the random kills fall in the work, not in the imports
+        import_module("torch._dynamo")
     tally, tell = os.pipe()
     start = time.monotonic()
     run(folder, "whole", arguments, lambda: after_each_write(lambda: os.write(tell, b".")))

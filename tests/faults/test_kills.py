@@ -12,6 +12,7 @@ from engine.project import edits
 from engine.project.file import read_project
 from engine.project.store import ProjectStore
 from fewshot_tui import Classifier
+from fewshot_tui.demo import ORIGINAL
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked")
 
@@ -25,8 +26,6 @@ def folder(tmp_path, base_project, tiny_model):
     folder.mkdir()
     ProjectStore.create(folder / "bot.toml", replace(base_project, model=str(tiny_model)))
     (folder / "more.csv").write_text("text,label\n" + "".join(f"parcel {n},track {n % 7}\n" for n in range(300)))
-    lines = (f"{start} {row.text} {end}" for row in base_project.rows() for start in "abcd" for end in ("now", "ok"))
-    (folder / "logs.txt").write_text("\n".join(lines))
     return folder
 
 
@@ -57,6 +56,16 @@ def test_a_kill_leaves_the_old_project_or_the_new(folder, tiny_model, name, argu
     old, new = state(folder / name), state(whole / name)
     assert old != new
     assert {state(copy / name) for copy in killed} == {old, new}
+
+
+def test_a_kill_leaves_the_old_adaptation_or_the_new(tmp_path, tiny_model):
+    folder = tmp_path / "demo"
+    folder.mkdir()
+    ProjectStore.create(folder / "bot.toml", replace(read_project(ORIGINAL), model=str(tiny_model)))
+    whole, killed = kill_many(folder, KILLS or 2, "adapt", "bot.toml", ORIGINAL.with_name("shop-logs.txt"))
+    old, new = state(folder / "bot.toml"), state(whole / "bot.toml")
+    assert old != new
+    assert {state(copy / "bot.toml") for copy in killed} == {old, new}
 
 
 def test_the_next_save_clears_what_a_killed_one_left(folder):

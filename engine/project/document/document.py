@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from engine.project.document import arrays
@@ -50,7 +51,7 @@ class Document:
             by_name = {intent.name: intent for intent in old.intents}
             tables = {at: by_name[name] for at, section in enumerate(sections) if (name := _intent_name(section))}
             sources = align([intent.name for intent in tables.values()], [intent.name for intent in new.intents])
-            sections = _tables(sections, tables, new.intents, sources, 0, lambda *change: _intent(*change, moved))
+            sections = _tables(sections, tables, new.intents, sources, 0, partial(_intent, moved=moved))
         if new.tests != old.tests:
             sections[0] = _without_inline(sections[0], "tests")
             places = [at for at, section in enumerate(sections) if section[0].path == ("tests",)]
