@@ -37,8 +37,9 @@ def _states(layer: nn.LSTM, words: Tensor) -> Tensor:
         return layer(words)[0]
 
     def onnx_order(weight: Tensor) -> Tensor:
-        input_gate, forget_gate, cell, output_gate = weight.chunk(4)
-        return torch.cat([input_gate, output_gate, forget_gate, cell])[None]
+        """torch's gates are input, forget, cell, output; ONNX has the output second."""
+        size = layer.hidden_size
+        return torch.cat([weight[:size], weight[3 * size :], weight[size : 3 * size]])[None]
 
     weights, recurrent, *biases = map(onnx_order, layer.parameters())
     inputs = [words.transpose(0, 1), weights, recurrent, torch.cat(biases, dim=1)]
