@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from engine.models.card import NETWORK_FILE, TOKENIZER_FILE, VECTORS_FILE, ModelCard, damaged
 from engine.models.characters import share_in_scripts, spell_symbols
+from engine.models.tokens import Tokens, load_tokens
 from engine.progress import SILENT, Progress
 from engine.tensors import load as load_tensors
 from engine.vectors import Vectors, unit
@@ -48,12 +48,8 @@ class Model:
         return self.card.max_tokens * CHARACTERS_PER_TOKEN
 
     @cached_property
-    def tokenizer(self) -> Tokenizer:
-        tokenizer = self._load(TOKENIZER_FILE, Tokenizer.from_file)
-        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(self.card.max_tokens)
-        return tokenizer
+    def tokens(self) -> Tokens:
+        return self._load(TOKENIZER_FILE, lambda path: load_tokens(path, self.card.max_tokens))
 
     @cached_property
     def session(self) -> "InferenceSession":
@@ -88,11 +84,11 @@ class Model:
         if len(text) > self.max_characters:
             return True
         text = self._prepare(text)
-        return len(text) + 2 > self.card.max_tokens and bool(self.tokenizer.encode(text).overflowing)
+        return len(text) + 2 > self.card.max_tokens and self.tokens.overflows(text)
 
     def has_word(self, word: str) -> bool:
         """Whether the word is one token, under any of the three ways that tokenizers mark a word's start."""
-        find = self.tokenizer.token_to_id
+        find = self.tokens.find
         return find(word) is not None or find(f"▁{word}") is not None or find(f"Ġ{word}") is not None
 
     def readable(self, text: str) -> float:
@@ -104,10 +100,7 @@ class Model:
 
     def _encode_chunk(self, texts: list[str]) -> Iterator[tuple[list[int], Vectors]]:
         """Batches hold texts of one length, so that nothing is spent on padding."""
-        if len(texts) == 1:
-            ids = [self.tokenizer.encode(texts[0]).ids]
-        else:
-            ids = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
+        ids = self.tokens.ids(texts)
         by_length = defaultdict(list)
         for row, tokens in enumerate(ids):
             if tokens:
