@@ -16,8 +16,7 @@ from numpy.random import Generator
 from engine.models.model import Model
 from engine.progress import Progress
 from engine.project.project import Row, Scoring
-from engine.training.episodes import draw_split, pick, shuffled, usable_labels
-from engine.training.noise import gibberish
+from engine.training.episodes import draw_split, gibberish, pick, shuffled, usable_labels
 from engine.training.tasks import Task
 from engine.training.validation import split_evidence
 from engine.vectors import Vectors

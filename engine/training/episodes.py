@@ -1,5 +1,6 @@
 """Drawing few-shot problems from tasks: O-Proto's episodes (section 3.1), and whole simulated projects."""
 
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -10,7 +11,6 @@ from numpy.random import Generator
 from engine.classifier.support import name_as_text
 from engine.errors import InputError
 from engine.project.project import Row
-from engine.training.noise import gibberish, with_typo
 from engine.training.oproto_settings import OProtoSettings
 from engine.training.tasks import Split, Task
 
@@ -33,6 +33,11 @@ def pick(items: Sequence[T], random: Generator) -> T:
 
 def shuffled(items: Sequence[T], random: Generator) -> list[T]:
     return [items[place] for place in random.permutation(len(items))]
+
+
+def gibberish(random: Generator) -> str:
+    keys = list(pick((string.ascii_lowercase, string.ascii_lowercase, string.digits, string.punctuation), random))
+    return " ".join("".join(random.choice(keys, random.integers(1, 7))) for _ in range(random.integers(1, 3)))
 
 
 def _repeated(items: list[T], count: int) -> list[T]:
@@ -79,11 +84,7 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
             ood.append(pick(task.examples[pick(left_out, random)], random))
         elif others:
             ood.append(pick(pick(others, random).rows, random).text)
-
-    def typed(texts: list[str]) -> list[str]:
-        return [with_typo(text, random) if random.random() < settings.typos else text for text in texts]
-
-    return Episode(count, support, typed(queries), typed(ood))
+    return Episode(count, support, queries, ood)
 
 
 def draw_split(task: Task, strangers: Sequence[str], shots: int, intents: int, random: Generator) -> Split:

@@ -1,22 +1,19 @@
 """Meta-training an encoder on episodes, with validation and checkpoints."""
 
+import copy
 import hashlib
-import json
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load, save
-from torch import Tensor
+from torch import Tensor, nn
 
 from engine.errors import Cancelled, InputError
-from engine.files import write_atomically
 from engine.progress import SILENT, Progress
+from engine.training.checkpoint import Checkpoint
 from engine.training.encoders.base import Encoder
 from engine.training.episodes import check_tasks, draw_episode
 from engine.training.losses import episode_loss
@@ -31,7 +28,8 @@ class Standing:
     loss: float = math.nan
     """A running mean."""
     best_step: int = 0
-    best_merit: float | None = None
+    """0 until a validation has run."""
+    best_merit: float = -math.inf
 
 
 def rate_factor(step: int, settings: OProtoSettings) -> float:
@@ -49,9 +47,9 @@ class OProto:
     ) -> None:
         check_tasks(tasks, settings)
         self.encoder, self.tasks, self.valid, self.settings = encoder, tasks, valid, settings
-        self.weights = [weight for weight in encoder.parameters() if weight.requires_grad]
+        self.weights = nn.ParameterList(weight for weight in encoder.parameters() if weight.requires_grad)
         self.optimizer = torch.optim.AdamW(self.weights, weight_decay=settings.weight_decay, fused=True)
-        self.best: list[Tensor] = []
+        self.best = copy.deepcopy(self.weights)
         self.standing = Standing()
         self._ids: dict[str, list[int]] = {}
 
@@ -77,30 +75,17 @@ class OProto:
         return self.finish()
 
     def finish(self) -> Standing:
-        if self.best:
-            self._set_weights(self.best)
+        if self.standing.best_step:
+            self.weights.load_state_dict(self.best.state_dict())
         else:
             self.standing.best_step = self.standing.step
         return self.standing
 
-    def resume(self, checkpoint: Path) -> None:
-        try:
-            tensors = load(checkpoint.read_bytes())
-            stored = json.loads(tensors.pop("standing").numpy().tobytes())
-        except (SafetensorError, KeyError, ValueError) as error:
-            raise InputError(f"{checkpoint}: this checkpoint is damaged; delete it to start afresh") from error
-        if stored.pop("run") != self._identity():
-            raise InputError(f"{checkpoint}: is from other settings or data; use those, or delete it to start afresh")
-        self.standing = Standing(**stored)
-        places = range(len(self.weights))
-        self._set_weights([tensors[f"weight/{place}"] for place in places])
-        self.best = [tensors[f"best/{place}"] for place in places if f"best/{place}" in tensors]
-        moments: dict[int, Any] = {}
-        for key, tensor in tensors.items():
-            kind, place = key.split("/")
-            if kind not in ("weight", "best"):
-                moments.setdefault(int(place), {})[kind] = tensor
-        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+    def resume(self, path: Path) -> None:
+        checkpoint = self._checkpoint(path)
+        step = checkpoint.restore("oproto", self._parts())
+        loss, best_step, best_merit = checkpoint.tensors["standing"].tolist()
+        self.standing = Standing(step, loss, int(best_step), best_merit)
 
     def _step(self) -> None:
         settings, standing = self.settings, self.standing
@@ -131,30 +116,24 @@ class OProto:
         if not self.valid:
             return
         standing, value = self.standing, merit(self.valid, self.encoder.encode, self.settings.scoring)
-        if standing.best_merit is None or value >= standing.best_merit:
+        if value >= standing.best_merit:
             standing.best_step, standing.best_merit = standing.step, value
-            self.best = [weight.detach().clone() for weight in self.weights]
+            self.best.load_state_dict(self.weights.state_dict())
 
     def _out_of_patience(self) -> bool:
         wait = self.settings.patience * self.settings.validate_every
-        return bool(self.best) and 0 < wait <= self.standing.step - self.standing.best_step
+        return bool(self.valid) and 0 < wait <= self.standing.step - self.standing.best_step
 
-    @torch.no_grad()
-    def _set_weights(self, values: list[Tensor]) -> None:
-        for weight, value in zip(self.weights, values, strict=True):
-            weight.copy_(value)
+    def _parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        return {"weights": self.weights, "best": self.best, "optimizer": self.optimizer}
 
-    def _identity(self) -> str:
-        run = asdict(self.settings), self.tasks, self.valid, [weight.shape for weight in self.weights]
-        return hashlib.sha256(ascii(run).encode()).hexdigest()
+    def _checkpoint(self, path: Path) -> Checkpoint:
+        run = self.settings, self.tasks, self.valid, [weight.shape for weight in self.weights]
+        return Checkpoint(path, hashlib.sha256(ascii(run).encode()).digest())
 
-    def _save(self, checkpoint: Path | None) -> None:
-        if checkpoint is None:
-            return
-        stored = json.dumps({"run": self._identity(), **asdict(self.standing)}).encode()
-        tensors = {"standing": torch.frombuffer(bytearray(stored), dtype=torch.uint8)}
-        tensors |= {f"weight/{place}": weight.detach() for place, weight in enumerate(self.weights)}
-        tensors |= {f"best/{place}": weight for place, weight in enumerate(self.best)}
-        for place, moments in self.optimizer.state_dict()["state"].items():
-            tensors |= {f"{kind}/{place}": tensor for kind, tensor in moments.items()}
-        write_atomically(checkpoint, save({key: tensor.cpu().contiguous() for key, tensor in tensors.items()}))
+    def _save(self, path: Path | None) -> None:
+        if path is not None:
+            checkpoint = self._checkpoint(path)
+            checkpoint.keep("oproto", self.standing.step, self._parts())
+            checkpoint.tensors["standing"] = torch.tensor(astuple(self.standing)[1:], dtype=torch.float64)
+            checkpoint.write()

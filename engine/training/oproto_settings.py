@@ -11,25 +11,25 @@ EncoderName = Literal["transformer", "cnn", "bilstm"]
 
 @dataclass(frozen=True)
 class OProtoSettings:
-    steps: int = setting(600, "Episodes to train on.", low=0)
+    steps: int = setting(1500, "Episodes to train on.", low=0)
     seed: int = setting(0, "Seeds the episodes and the first weights.", low=0)
-    learning_rate: float = setting(5e-5, "AdamW's peak rate.", low=0)
+    learning_rate: float = setting(3e-5, "AdamW's peak rate.", low=0)
     warmup: float = setting(0.06, "Share of the steps over which the rate rises.", low=0, high=1)
     schedule: Literal["linear", "constant"] = setting("linear", "How the rate goes on after the warm-up.")
     weight_decay: float = setting(0.01, "AdamW's weight decay; 0 is plain Adam.", low=0)
     clip: float = setting(1.0, "Largest gradient norm; 0 for no limit.", low=0)
 
     labels: int = setting(32, "Most labels in an episode (the paper's N + 1).", low=2)
-    support: int = setting(3, "Support examples a label (the paper's K).", low=1)
+    support: int = setting(5, "Support examples a label (the paper's K).", low=1)
     queries: int = setting(2, "In-domain queries a label.", low=1)
     ood: int = setting(1, "Simulated out-of-domain queries a label.", low=0)
     left_out: float = setting(0.5, "Share of those that come from the task's own left-out labels.", low=0, high=1)
     task_power: float = setting(0.75, "Tasks are drawn by their label count to this power.", low=0, high=4)
-    names: float = setting(0.0, "Chance that a label's name joins its support.", low=0, high=1)
-    typos: float = setting(0.0, "Chance that a query gets a typo.", low=0, high=1)
-    noise: int = setting(0, "Strings of random characters an episode, as out-of-domain queries.", low=0)
+    names: float = setting(0.4, "Chance that a label's name joins its support.", low=0, high=1)
+    noise: int = setting(2, "Strings of random characters an episode, as out-of-domain queries.", low=0)
 
-    alpha: float = setting(20.0, "Scale of the cosine in the softmax (Eq. 1).", low=0)
+    alpha: float = setting(15.0, "Scale of the cosine in the softmax (Eq. 1).", low=0)
+    ridge: float = setting(0.5, "Share of Eq. 1's score that comes from the head's ridge regression.", low=0, high=1)
     beta: float = setting(1.0, "Weight of the out-of-domain hinge (Eq. 2).", low=0)
     gamma: float = setting(1.0, "Weight of the in-domain hinge (Eq. 3).", low=0)
     m1: float = setting(0.7, "Out-of-domain similarities are pushed below this.", low=0, high=1)
@@ -41,10 +41,10 @@ class OProtoSettings:
     word_dimensions: int = setting(100, "CNN and BiLSTM: width that the word vectors are cut to.", low=1)
     dimensions: int = setting(200, "CNN and BiLSTM: length of a text's vector.", low=2)
 
-    validate_every: int = setting(100, "Steps between validations and checkpoints.", low=1)
+    validate_every: int = setting(250, "Steps between validations and checkpoints.", low=1)
     patience: int = setting(0, "Stop after this many validations with no gain; 0 never stops early.", low=0)
     scoring: Scoring = setting("blend", "The scoring method that validation uses.")
-    hold_out: float = setting(0.1, "Share of the tasks kept out of training, to calibrate on.", low=0, high=0.5)
+    hold_out: float = setting(0.15, "Share of the tasks kept out of training, to calibrate on.", low=0, high=0.5)
 
     def __post_init__(self) -> None:
         check_ranges(self)
@@ -64,14 +64,13 @@ PAPER = OProtoSettings(
     left_out=0,
     task_power=0,
     names=0,
-    typos=0,
     noise=0,
     alpha=10,
+    ridge=0,
     m1=0.4,
     m2=0.8,
     max_tokens=40,
     train_tokens=40,
-    validate_every=250,
     scoring="prototype",
     hold_out=0,
 )

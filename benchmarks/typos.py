@@ -5,8 +5,6 @@ import string
 
 from numpy.random import Generator
 
-_KEYS = (string.ascii_lowercase, string.ascii_lowercase, string.digits, string.punctuation)
-
 
 def with_typo(text: str, random: Generator) -> str:
     """The text with one letter of one word dropped, added, replaced or swapped with the next."""
@@ -18,8 +16,3 @@ def with_typo(text: str, random: Generator) -> str:
     first, second = text[place : place + 2]
     slips = (first, first + letter + second, first + letter, second + first)
     return text[:place] + slips[random.integers(len(slips))] + text[place + 2 :]
-
-
-def gibberish(random: Generator) -> str:
-    keys = list(_KEYS[random.integers(len(_KEYS))])
-    return " ".join("".join(random.choice(keys, random.integers(1, 7))) for _ in range(random.integers(1, 3)))
