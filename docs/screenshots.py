@@ -49,7 +49,11 @@ async def tour() -> None:
         await press(pilot, "escape", *"cancel my gym class", "ctrl+g", "down")
         save(app, "teach")
         await press(pilot, "escape", "f3")
+        await press(pilot, "s")
         save(app, "evaluate")
+        await press(pilot, "f4", "enter")
+        await press(pilot, "3")
+        save(app, "discover")
 
 
 if __name__ == "__main__":

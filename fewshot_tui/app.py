@@ -4,11 +4,12 @@ from pathlib import Path
 
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
+from textual.widgets import Input
 
 from engine.project.store import ProjectStore
 from engine.text import printable
 from fewshot_tui import themes
-from fewshot_tui.commands import Commands
+from fewshot_tui.commands import Command, Palette, run_command
 from fewshot_tui.screens.main import MainScreen
 from fewshot_tui.state import State
 from fewshot_tui.type_ahead import TypeAheadApp
@@ -19,10 +20,10 @@ LONGEST_NOTIFICATION = 600
 class FewshotApp(TypeAheadApp):
     TITLE = "fewshot-tui"
     CSS_PATH = ["app.tcss", "screens/build/build.tcss"]
-    COMMANDS = {Commands}
+    ENABLE_COMMAND_PALETTE = False
     BINDINGS = [
         Binding("f1", "help", "help", tooltip="Show the help"),
-        Binding("ctrl+p", "command_palette", "commands", priority=True, tooltip="Search all commands"),
+        Binding("ctrl+p", "command_palette", "commands", tooltip="Search all commands"),
         Binding("ctrl+q", "quit", "quit", priority=True, tooltip="Quit"),
     ]
 
@@ -58,6 +59,11 @@ class FewshotApp(TypeAheadApp):
         self.state.refit()
         await self.push_screen(MainScreen(self.state))
 
+    def holds_keys(self) -> bool:
+        """A save closes its dialog, or changes the list under the cursor. Typing into a tab never waits for one."""
+        typing = isinstance(self.screen, MainScreen) and isinstance(self.focused, Input)
+        return bool(self.state and self.state.unsaved) and not typing
+
     def notify(
         self,
         message: str,
@@ -81,6 +87,18 @@ class FewshotApp(TypeAheadApp):
 
         source, self._source = self._source, None
         self.push_screen(StartScreen(Path.cwd(), source, can_go_back=self.state is not None), chosen)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or isinstance(self.screen, MainScreen)
+
+    def action_command_palette(self) -> None:
+        if isinstance(screen := self.screen, MainScreen):
+
+            async def chosen(command: Command | None) -> None:
+                if command:
+                    await run_command(screen, command)
+
+            self.push_screen(Palette(screen), chosen)
 
     def action_help(self) -> None:
         from fewshot_tui.screens.help import HelpScreen

@@ -1,15 +1,13 @@
 """Every command by name, for the command palette and the help."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from textual.binding import Binding
-from textual.command import DiscoveryHit, Hit, Hits, Provider
-from textual.content import Content
 from textual.dom import DOMNode
 from textual.widget import Widget
 
+from fewshot_tui.screens.dialogs.pick import Choice, Pick
 from fewshot_tui.screens.main import MainScreen
 from fewshot_tui.screens.tabs import TABS
 from fewshot_tui.widgets.key_bar import key_name
@@ -59,32 +57,18 @@ async def run_command(screen: MainScreen, command: Command) -> None:
     await target.run_action(command.action)
 
 
-class Commands(Provider):
+class Palette(Pick[Command]):
     """The open tab's commands, the general ones, and then those of the other tabs."""
 
-    def _commands(self) -> Iterator[tuple[str, Command, MainScreen]]:
-        screen = self.screen
-        if isinstance(screen, MainScreen):
-            others = (command for name in TABS if name != screen.tab_name for command in tab_commands(name))
-            for command in (*tab_commands(screen.tab_name), *general_commands(type(self.app)), *others):
-                if command.action != "app.command_palette":
-                    yield (
-                        f"{TABS[command.tab].title}: {command.title}" if command.tab else command.title,
-                        command,
-                        screen,
-                    )
+    DEFAULT_CSS = "Palette > #box { width: 88; } Palette RowList { height: 16; max-height: 60vh; }"
 
-    async def discover(self) -> Hits:
-        for title, command, screen in self._commands():
-            yield DiscoveryHit(_with_key(Content(title), command), partial(run_command, screen, command), title)
-
-    async def search(self, query: str) -> Hits:
-        matcher = self.matcher(query)
-        for title, command, screen in self._commands():
-            if score := matcher.match(title):
-                shown = _with_key(matcher.highlight(title), command)
-                yield Hit(score, shown, partial(run_command, screen, command), title)
-
-
-def _with_key(title: Content, command: Command) -> Content:
-    return Content.assemble(title, (f"  {command.key}", "$muted"))
+    def __init__(self, screen: MainScreen) -> None:
+        others = (command for name in TABS if name != screen.tab_name for command in tab_commands(name))
+        choices = [
+            Choice(
+                f"{TABS[command.tab].title}: {command.title}" if command.tab else command.title, command, command.key
+            )
+            for command in (*tab_commands(screen.tab_name), *general_commands(type(screen.app)), *others)
+            if command.action != "app.command_palette"
+        ]
+        super().__init__("Commands", choices, placeholder="Search for commands")

@@ -12,6 +12,7 @@ from textual.app import App
 from textual.signal import Signal
 from textual.timer import Timer
 
+from engine.adaptation.location import adaptation_file, version
 from engine.progress import Progress
 from engine.project.edits import set_threshold
 from engine.project.project import Project
@@ -63,6 +64,7 @@ class State:
         # One thread keeps the edits in order, and those still queued at exit are written before the process ends.
         self._disk = ThreadPoolExecutor(1, "save")
         self._checking = False
+        self._adaptation: object = None
 
     @property
     def threshold(self) -> float | None:
@@ -119,6 +121,7 @@ class State:
     def refit(self, *, interrupt: bool = False) -> None:
         """Fit again. Edits do so by themselves; call this when something beside the project has changed."""
         project = self.project
+        self._adaptation = self._adaptation_version()
 
         def fit(progress: Progress) -> "Predictor":
             from engine.api import build
@@ -130,7 +133,9 @@ class State:
         )
 
     def check_disk(self) -> None:
-        """Take up what another program has written to the file."""
+        """Take up what another program has written to the file, or to the adaptation beside it."""
+        if self._adaptation != self._adaptation_version():
+            self.refit()
         if not self._checking:
             self._checking = True
             self._app.run_worker(self._reload(self._submit(self._store.refresh)), group="disk")
@@ -139,6 +144,12 @@ class State:
         self.flush()
         self._fit.cancel()
         self._disk.shutdown()
+
+    def _adaptation_version(self) -> object:
+        try:
+            return version(adaptation_file(self.path))
+        except OSError as error:
+            return error.errno  # The fit meets the same error, and reports it.
 
     def _submit(self, action: Callable[[], T]) -> Future[tuple[T, Project]]:
         return self._disk.submit(lambda: (action(), self._store.project))

@@ -14,6 +14,7 @@ from textual.dom import DOMNode
 from textual.widgets import Input
 
 LONGEST_WAIT = 2.0
+POLL_EVERY = 0.005
 
 
 class TypeAheadApp(App[None]):
@@ -36,6 +37,10 @@ class TypeAheadApp(App[None]):
         """All bindings are tried when the key arrives, so none is when it bubbles back."""
         return priority and (await super()._check_bindings(key, True) or await super()._check_bindings(key, False))
 
+    def holds_keys(self) -> bool:
+        """Whether work is under way that decides where the next key goes."""
+        return False
+
     async def _finish_earlier_keys(self) -> None:
         """Wait for each widget from the focused one up to its screen, and again if that has moved the focus."""
         target: DOMNode | None = None
@@ -44,3 +49,6 @@ class TypeAheadApp(App[None]):
                 handled = asyncio.Event()
                 if node is not self and node.call_later(handled.set):
                     await handled.wait()
+            while self.holds_keys():
+                await asyncio.sleep(POLL_EVERY)
+            await self._flush_next_callbacks()  # such as that of a dialog which has just closed

@@ -18,9 +18,12 @@ from fewshot_tui.cli.console import say
 def open_or_create(path: Path) -> ProjectStore | None:
     """None for a file or folder of another kind, which the app offers to import."""
     if path.exists():
-        with suppress(*(() if path.suffix.lower() == ".toml" else (InputError,))):
+        try:
             return ProjectStore.open(path)
-        return None
+        except InputError:
+            if path.suffix.lower() == ".toml":
+                raise
+            return None
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path}: no such project; to start a new one, give a name that ends in .toml")
     return ProjectStore.create(path, Project())

@@ -33,7 +33,7 @@ def margin(prediction: "Prediction") -> str:
 
 def notable(effects: Sequence["WordEffect"]) -> list["WordEffect"]:
     """The effects that matter beside the strongest one, strongest first."""
-    floor = max([NOTABLE_EFFECT, *(abs(word.effect) / 3 for word in effects)])
+    floor = max([NOTABLE_EFFECT, *(abs(word.effect) / 5 for word in effects)])
     return sorted((word for word in effects if abs(word.effect) >= floor), key=lambda word: -abs(word.effect))
 
 

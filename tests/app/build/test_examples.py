@@ -24,6 +24,19 @@ async def test_keys_that_arrive_in_one_burst_keep_their_order(drive):
         assert ui.app.focused.current == "good morning"
 
 
+async def test_keys_typed_ahead_of_a_save_wait_for_it(drive):
+    async with drive() as ui:
+        for key in ["ctrl+n", *"bye", "enter", *"see you", "enter"]:
+            ui.send(key)
+        await ui.settle()
+        assert examples_of(ui.saved, "bye") == ("see you",)
+        await ui.click_text("cancel  ")
+        for key in ["tab", "x", "x"]:
+            ui.send(key)
+        await ui.settle()
+        assert examples_of(ui.saved, "cancel") == ("call off my purchase",) and not ui.notifications
+
+
 async def test_an_example_is_edited_moved_and_deleted(drive):
     async with drive() as ui:
         await ui.click_text("what is my balance", times=2)

@@ -19,6 +19,13 @@ KEYS = [
     *(f"f{number}" for number in (1, 2, 2, 3, 3, 4, 4, 5, 6)),
 ]
 PASTES = ["", " \u200b", "hello", "one\ntwo\n\nthree", "[red]x [\x1b[2J", "取消订单 👍", "x" * 3000, "logs.txt", "0.3"]
+PHRASES = [
+    [*"hi you", "enter"],
+    ["f2", *"stop", "ctrl+g", "enter"],
+    ["ctrl+n", *"new", "enter"],
+    *(["f2", "escape", *["shift+tab"] * back, key, "enter"] for back in (2, 3) for key in "mx"),
+]
+"""Runs of keys that reach edits, which single keys seldom do."""
 SIZES = [(120, 36), (120, 36), (80, 24), (80, 24), (200, 60), (100, 30), (50, 14), (8, 4)]
 
 
@@ -42,8 +49,11 @@ async def test_no_run_of_keys_pastes_clicks_and_resizes_breaks_the_app(
         monkeypatch.setattr(ui.app, "action_quit", lambda: None)
         for step in range(STEPS):
             kind = chance.random()
-            if kind < 0.8:
+            if kind < 0.7:
                 ui.send(chance.choice(KEYS))
+            elif kind < 0.8:
+                for key in chance.choice(PHRASES):
+                    ui.send(key)
             elif kind < 0.87:
                 ui.app.post_message(events.Paste(chance.choice(PASTES)))
             elif kind < 0.97:

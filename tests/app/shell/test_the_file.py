@@ -1,5 +1,8 @@
 import errno
 
+from engine.adaptation.adapt import adapt
+from engine.adaptation.corpus import Corpus
+from engine.adaptation.kept import keep
 from engine.project.edits import add_examples, examples_of
 from engine.project.store import ProjectStore
 
@@ -63,6 +66,17 @@ async def test_a_full_disk_is_explained_and_the_threshold_goes_back(drive, monke
         await ui.press("pageup")
         assert "the disk is full" in ui.notifications[-1]
         assert ui.state.automatic and ui.state.project == ui.saved
+
+
+async def test_an_adaptation_written_by_another_program_is_taken_up(drive):
+    async with drive() as ui:
+        predictor = ui.state.predictor
+        await look_at_disk(ui)
+        assert ui.state.predictor is predictor
+        lines = [f"{row.text} {number}" for row in ui.saved.rows() for number in range(6)]
+        keep(ui.state.path, adapt(ui.saved, predictor, Corpus.read(lines, predictor), without_dba="test").adaptation)
+        await look_at_disk(ui)
+        assert ui.state.predictor.adapted and not predictor.adapted
 
 
 async def test_ctrl_s_only_confirms(drive):
