@@ -10,7 +10,6 @@ from contextlib import suppress
 
 from textual import events
 from textual.app import App
-from textual.dom import DOMNode
 from textual.widgets import Input
 
 LONGEST_WAIT = 2.0
@@ -43,8 +42,9 @@ class TypeAheadApp(App[None]):
 
     async def _finish_earlier_keys(self) -> None:
         """Wait for each widget from the focused one up to its screen, and again if that has moved the focus."""
-        target: DOMNode | None = None
-        while self.screen_stack and target is not (target := self.focused or self.screen):
+        finished = None
+        while self.screen_stack and (target := self.focused or self.screen) is not finished:
+            finished = target
             for node in target.ancestors_with_self:
                 handled = asyncio.Event()
                 if node is not self and node.call_later(handled.set):

@@ -119,6 +119,7 @@ def drive(tmp_path, tiny_model, base_project, snapshot, monkeypatch):
     """
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr("fewshot_tui.job.LULL", 0)
+    monkeypatch.setattr("fewshot_tui.screens.main.CHECK_DISK_EVERY", 3600)  # Tests call state.check_disk().
 
     @asynccontextmanager
     async def driving(project=None, size=(120, 36), *, path=None, start=False, source=None, toasts=False):

@@ -57,5 +57,5 @@ class Dialog(ModalScreen[T | None]):
         self.answer(None)
 
     def on_click(self, event: events.Click) -> None:
-        if event.chain == 1 and event.screen_offset not in self.query_one("#box").region:
+        if event.chain == 1 and not self.query_one("#box").region.contains_point(event.screen_offset):
             self.action_cancel()

@@ -5,9 +5,10 @@ import pytest
 
 from benchmarks.terminal import Terminal
 from engine.errors import InputError
-from engine.project.edits import examples_of
+from engine.project.edits import add_intent, examples_of
 from engine.project.file import read_project
 from engine.project.project import Project
+from engine.project.store import ProjectStore
 from fewshot_tui.cli.launch import main, open_or_create
 from fewshot_tui.demo import ORIGINAL, demo_path
 
@@ -27,6 +28,8 @@ def test_the_demo_in_a_real_terminal_with_the_real_model():
         terminal.wait_for("What should it be?")
         terminal.send("\r")
         terminal.wait_for("Saved as an example")
+        ProjectStore.open(demo_path()).apply("", lambda project: add_intent(project, "from_an_editor"))
+        terminal.wait_for("from_an_editor")
     finally:
         status = terminal.quit()
     assert status == 0 and b"Traceback" not in terminal.output

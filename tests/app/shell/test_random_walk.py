@@ -64,6 +64,7 @@ async def test_no_run_of_keys_pastes_clicks_and_resizes_breaks_the_app(
                 await ui.resize(*chance.choice(SIZES))
             # Half of the steps come in a burst, on top of work that is still under way.
             if chance.random() < 0.5:
+                ui.state.check_disk()
                 await ui.settle()
                 assert ui.app.is_running and "\x1b" not in ui.text, f"step {step}"
         await ui.settle()
