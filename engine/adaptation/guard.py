@@ -26,6 +26,7 @@ from engine.project.project import Project, Row
 ENOUGH_HELD_OUT = 200
 MOST_A_FOLD = 400
 INTENT_FOLDS = 2
+TOLERANCE = 0.02
 STAGE = "Holding out examples"
 
 
@@ -38,7 +39,7 @@ class _Trial:
     adapted: Adapted | None = None
 
     def outcomes(self, adaptation: Adaptation | None) -> Outcomes:
-        predictor = replace(self.predictor, adapted=adaptation and self._adapted(adaptation))
+        predictor = replace(self.predictor, adapted=self._adapted(adaptation) if adaptation else None)
         return Outcomes.from_scores(self.labels, predictor.intents, predictor.score(self.reading))
 
     def _adapted(self, adaptation: Adaptation) -> Adapted | None:
@@ -94,11 +95,12 @@ class Guard:
         if lost := _net_loss(before.matched, after.matched):
             return f"{lost} more held-out examples got the wrong intent"
         generic = slice(-self._generic, None)
-        if lost := _net_loss(before.top[generic] < AUTO_THRESHOLD, after.top[generic] < threshold):
+        lost = _net_loss(before.top[generic] < AUTO_THRESHOLD, after.top[generic] < threshold)
+        if lost > TOLERANCE * self._generic:
             return f"{lost} more generic sentences were accepted"
         if before.eer is not None and after.eer is not None:
             rows = min(len(before.in_scores), len(before.out_scores))
-            if after.eer - before.eer > max(0.02, 2 / rows):
+            if after.eer - before.eer > max(TOLERANCE, 2 / rows):
                 return f"the equal error rate on held-out text rose from {before.eer:.0%} to {after.eer:.0%}"
         return ""
 

@@ -1,5 +1,6 @@
 """The adaptation that a project has on disk: keeping it, applying it, rebuilding it and undoing it."""
 
+import glob
 import shlex
 from contextlib import suppress
 from dataclasses import replace
@@ -29,8 +30,8 @@ def keep(path: Path, adaptation: Adaptation) -> Path:
     """`path` is the project's, here and below. Takes the place of any earlier adaptation, and returns its file."""
     file = adaptation_file(path)
     try:
+        _delete_by_products(path)
         _write(file, adaptation)
-        rebuilt_file(path).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{file}: the adaptation cannot be saved ({error.strerror}); nothing has changed") from None
     return file
@@ -48,15 +49,21 @@ def undo(path: Path) -> bool:
     """Delete the adaptation and all that it retains. False if there was none."""
     file = adaptation_file(path)
     existed = file.exists()
+    _delete_by_products(path)
     if existed:
-        # Drafts are what a process that was killed while it saved has left.
-        drafts = [each for each in file.parent.iterdir() if each.name.startswith(f".{file.name}.")]
-        for each in (*drafts, rebuilt_file(path), file):
-            each.unlink(missing_ok=True)
+        file.unlink(missing_ok=True)
         if [each.name for each in file.parent.iterdir()] == [".gitignore"]:
             (file.parent / ".gitignore").unlink()
             file.parent.rmdir()
     return existed
+
+
+def _delete_by_products(path: Path) -> None:
+    """The rebuilt copy, and the drafts of a process that was killed while it saved. Both hold lines of the corpus."""
+    file = adaptation_file(path)
+    for each in (*file.parent.glob(f".{glob.escape(file.name)}.*.tmp"), rebuilt_file(path)):
+        if each.exists():
+            each.unlink(missing_ok=True)
 
 
 def kept(path: Path, project: Project, predictor: Predictor, progress: Progress = SILENT) -> Adaptation | None:

@@ -18,6 +18,8 @@ SURE, ENOUGH_SURE = 0.95, 100
 ONE_INTENT = 0.7
 FULL_EVIDENCE = 0.6
 COVERED_AT = 3
+DENSE_AT = 300
+"""Among fewer lines, even a text's nearest ones are often on other topics."""
 
 
 @dataclass(frozen=True)
@@ -60,4 +62,4 @@ class Survey:
         coverage, evidence = (
             min(1.0, float(np.mean(sizes / (sizes + against))) / FULL_EVIDENCE) for against in (COVERED_AT, known)
         )
-        return cls(seen, "", coverage, evidence)
+        return cls(seen, "", coverage * min(1.0, len(corpus) / DENSE_AT), evidence)

@@ -125,7 +125,7 @@ class AdaptPage(Page):
 
     def _measured(self, shown: _Shown) -> None:
         if shown.kept is not self._shown.kept:
-            self.post_message(self.Retained(shown.kept and shown.kept.as_corpus()))
+            self.post_message(self.Retained(shown.kept.as_corpus() if shown.kept else None))
         self._shown = shown
         if shown.comparison:
             self._changes.show(shown.comparison)

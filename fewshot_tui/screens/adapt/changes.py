@@ -102,8 +102,8 @@ class BeforeAndAfter(View):
     def _draw_intent(self, change: IntentChange, width: int) -> Content:
         right = _right(_pair(*(f"{count:,}" for count in change.lines)), COUNT_WIDTH)
         if self._heading.tests:
-            f1 = _pair(*(f"{f1:.2f}" for f1 in change.f1), _trend(*change.f1)) if change.f1 else Content()
-            right += _right(f1, F1_WIDTH)
+            f1 = change.f1
+            right += _right(_pair(f"{f1.before:.2f}", f"{f1.after:.2f}", _trend(*f1)) if f1 else Content(), F1_WIDTH)
         room = width - right.cell_length
         name = min(28, max(min(room, NAME_WIDTH), room * 3 // 5))
         gauge = thin_bar(change.lines.after / self._largest, room - name) if change.intent else cell("", room - name)

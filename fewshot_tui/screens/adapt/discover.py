@@ -140,13 +140,13 @@ class DiscoverPage(Page):
             dialog = AskEdit(
                 self.state, "add a discovered intent", shown.added, title="Name the intent", value=shown.name
             )
-            self.app.push_screen(dialog, lambda name: name and self._taught(shown, name))
+            self.app.push_screen(dialog, lambda name: self._taught(shown, name) if name else None)
 
     def action_join(self) -> None:
         if shown := self._candidates.current:
             prompt = f"{counted(len(shown.typical), 'line')}, such as {quoted(shown.lines[0])}"
             dialog = PickIntent("Add to", self.state.project, prompt, first=[shown.near], allow_new=True)
-            self.app.push_screen(dialog, lambda picked: picked and self._teach(shown, picked))
+            self.app.push_screen(dialog, lambda picked: self._teach(shown, picked) if picked else None)
 
     def _teach(self, shown: Candidate, picked: Picked) -> None:
         self.state.edit(

@@ -84,7 +84,7 @@ class ReviewPage(Page):
         return self._rows
 
     def take(self, corpus: Corpus | None) -> None:
-        self._queue = corpus and ReviewQueue(corpus)
+        self._queue = ReviewQueue(corpus) if corpus else None
         self._rows.show([], 0)
         super().take(corpus)
 

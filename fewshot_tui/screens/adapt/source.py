@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
+from engine.adaptation.location import adaptation_file
 from engine.text import tidy
 from fewshot_tui.widgets.bars import ProgressLine
 from fewshot_tui.widgets.field import Field
@@ -41,10 +42,6 @@ class SourcePanel(Panel):
         """Lines that came one at a time, as from a terminal that does not mark a paste."""
         self._offered = ""
 
-    @property
-    def untouched(self) -> bool:
-        return self.field.value == self._offered and not self._typed
-
     def compose(self) -> ComposeResult:
         yield self.field
         yield self._progress
@@ -53,7 +50,7 @@ class SourcePanel(Panel):
     def on_mount(self) -> None:
         self.finish()
         logs = self.state.path.with_name(f"{self.state.path.stem}-logs.txt")
-        if logs.is_file():
+        if logs.is_file() and not adaptation_file(self.state.path).exists():
             self._offered = logs.name
             self.field.put(logs.name)
             self.say("Press enter to adapt to this file, or paste logs of your own.")

@@ -1,6 +1,7 @@
 """Takes a corpus, by paste or from a file, and hands it to the three pages."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from engine.adaptation.corpus import Corpus
+from engine.adaptation.location import adaptation_file
 from engine.progress import Progress
 from fewshot_tui.job import Job
 from fewshot_tui.screens.adapt.adapting import AdaptPage
@@ -22,7 +24,7 @@ from fewshot_tui.state import Change
 from fewshot_tui.widgets.panel import Tab
 from fewshot_tui.widgets.text import plain
 
-PAGES = AdaptPage, ReviewPage, DiscoverPage
+PAGES: tuple[type[Page], ...] = AdaptPage, ReviewPage, DiscoverPage
 
 
 class _Source(NamedTuple):
@@ -71,7 +73,8 @@ class AdaptTab(Tab):
 
     def enter(self) -> None:
         page = self._pages[self.position]
-        self.screen.set_focus(page.first_focus() if page.corpus else self._panel.field)
+        ready = page.corpus or adaptation_file(self.state.path).exists()
+        self.screen.set_focus(page.first_focus() if ready else self._panel.field)
 
     def state_changed(self, change: Change) -> None:
         predictor, corpus = self.state.predictor, self._adapting.corpus
@@ -86,8 +89,6 @@ class AdaptTab(Tab):
         """After a restart, the lines of the kept adaptation serve as the corpus."""
         if self._source is None:
             self._hand_out(event.corpus)
-            if self._panel.untouched and self.display:
-                self.enter()
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
@@ -131,13 +132,13 @@ class AdaptTab(Tab):
         self.app.push_screen(PickFile("Open logs", self.state.path.parent, prompt), self._open)
 
     def _open(self, path: Path | None) -> None:
-        def lines() -> list[str]:
+        def lines(path: Path) -> list[str]:
             from engine.formats.texts import read_texts
 
-            return read_texts(chosen)
+            return read_texts(path)
 
-        if chosen := path:
-            self._read(_Source(chosen.name, lines))
+        if path:
+            self._read(_Source(path.name, partial(lines, path)))
 
     def _read(self, source: _Source, adapt: bool = True) -> None:
         self._adapting.cancel()
