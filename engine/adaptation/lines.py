@@ -14,7 +14,7 @@ from engine.vectors import Vectors
 
 MOST_RETAINED = 3_000
 FEWEST_RETAINED = 1_200
-FULL_UP_TO = 900
+FULL_UP_TO = 750
 """Every refit scores the lines again, so a project with more examples than this retains fewer in proportion."""
 RANK = 384
 

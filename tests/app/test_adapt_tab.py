@@ -113,10 +113,10 @@ async def test_cancelling_or_quitting_stops_the_work(drive, monkeypatch, key):
         ui.app.post_message(events.Paste(LOGS))
         assert await asyncio.to_thread(started.wait, 30)
         ui.send(key)
+        assert await asyncio.to_thread(stopped.wait, 30)
         if key == "escape":
             await ui.settle()
             assert "Cancelled" in ui.text and "not kept yet" not in ui.text
-    assert await asyncio.to_thread(stopped.wait, 30)
 
 
 async def test_logs_beside_the_project_are_offered_and_a_wrong_path_is_explained(drive, tmp_path):
