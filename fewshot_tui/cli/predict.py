@@ -27,6 +27,8 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Give each text its verdict and score."""
+    from threadpoolctl import threadpool_limits
+
     from engine.api import build
     from engine.project.file import read_project
 
@@ -44,7 +46,8 @@ def predict(
     notes: set[str] = set()
     done = 0
     # Verdicts that scroll past are their own progress, and a bar would be drawn among them.
-    with progress_bar(hidden=on_terminal) as progress:
+    # Idle BLAS threads spin, on the cores that the encoder needs.
+    with progress_bar(hidden=on_terminal) as progress, threadpool_limits(1, "blas"):
         total = len(texts or ()) + _line_count(file) if sys.stderr.isatty() and not on_terminal else 0
         for batch in _batches(texts or [], file, column):
             predictions = predictor.predict_many(batch)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from engine.adaptation.location import adaptation_file
+from engine.adaptation.location import adaptation_file, version
 from engine.api import build
 from engine.errors import Cancelled, InputError
 from engine.progress import SILENT, Progress
@@ -30,14 +30,14 @@ class LivePredictor:
     def update(self, progress: Progress = SILENT) -> None:
         try:
             self._store.refresh()
-            version = self._version()
-            if version != self._built:
-                if version == self._tried and time.monotonic() < self._retry_at:
+            latest = self._version()
+            if latest != self._built:
+                if latest == self._tried and time.monotonic() < self._retry_at:
                     return
-                self._tried, self._retry_at = version, time.monotonic() + RETRY_SECONDS
+                self._tried, self._retry_at = latest, time.monotonic() + RETRY_SECONDS
                 predictor = build(self._store.project, self._store.path, progress)
                 predictor.predict("ready")
-                self.predictor, self._built = predictor, version
+                self.predictor, self._built = predictor, latest
             elif not self.problem:
                 return
             self.problem = None
@@ -51,8 +51,4 @@ class LivePredictor:
             self.problem = problem
 
     def _version(self) -> tuple[Project, object]:
-        try:
-            adaptation = adaptation_file(self._store.path).stat()
-        except OSError:
-            return self._store.project, None
-        return self._store.project, (adaptation.st_ino, adaptation.st_mtime_ns, adaptation.st_size)
+        return self._store.project, version(adaptation_file(self._store.path))
