@@ -71,6 +71,8 @@ PAPER = OProtoSettings(
     m2=0.8,
     max_tokens=40,
     train_tokens=40,
+    train_words=True,
+    word_dimensions=50,
     scoring="prototype",
     hold_out=0,
 )
