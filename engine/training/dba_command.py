@@ -16,6 +16,8 @@ from engine.training.hub import BASE_MODEL
 from engine.training.options import with_settings
 from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device, tell, watched
 
+_UNEVEN = 2
+
 
 @with_settings({str(name): settings for name, settings in DEFAULTS.items()})
 def train_dba(
@@ -50,6 +52,8 @@ def train_dba(
     checkpoint = checkpoint_beside(out)
     if finish and not checkpoint.exists():
         raise InputError(f"{checkpoint}: no such checkpoint; run the command without --finish")
+    if data.imbalance >= _UNEVEN and not settings.class_weights:
+        tell(f"One label has {data.imbalance:.0f} times the texts of another: --class-weights protects the rare ones.")
 
     from engine.training.dba import Losses
     from engine.training.dba_run import DBARun

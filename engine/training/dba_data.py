@@ -1,6 +1,7 @@
 """The files of `fewshot train dba`, read and checked before any training starts."""
 
 import random
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +56,12 @@ class TransferData:
             raise InputError(f"{corpus}: holds no text; give the target domain's unlabelled texts, one a line")
         return cls(sorted(examples), train, held_out, texts, test)
 
+    @property
+    def imbalance(self) -> float:
+        """How many times the commonest label outnumbers the rarest."""
+        counts = Counter(row.label for row in self.source).values()
+        return max(counts) / min(counts)
+
     def calibration_tasks(self) -> list[Task]:
         """The source's test texts if they can stand for a user's project, or else all of its texts."""
         tasks = Task("source", self.source_test), Task("source", self.source + self.source_test)
@@ -63,7 +70,8 @@ class TransferData:
 
 def _hold_out(examples: dict[str, list[str]], path: Path, generator: random.Random) -> tuple[list[Row], list[Row]]:
     """Copies of a text stay on one side, or the test would reward remembering them."""
-    train, test = [], []
+    train: list[Row] = []
+    test: list[Row] = []
     for label, texts in examples.items():
         keys = [fold(text) for text in texts]
         distinct = list(dict.fromkeys(keys))

@@ -52,6 +52,6 @@ class TransferSettings(DBASettings):
 DEFAULTS: dict[DBAEncoder, TransferSettings] = {
     "cnn": TransferSettings(),
     "transformer": TransferSettings(
-        steps=80, batch=32, rate=3e-6, class_weights=True, ratio_weights=True, source_rate=5e-5, dropout=0.1
+        steps=80, batch=32, class_weights=True, ratio_weights=True, pseudo_labels=False, source_rate=1e-4, dropout=0.1
     ),
 }

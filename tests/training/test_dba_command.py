@@ -115,6 +115,12 @@ def test_another_seed_gives_another_model_and_cannot_take_up_the_checkpoint(fold
         new_run(folder)
 
 
+def test_an_uneven_source_gets_a_hint_before_training(folder, capsys):
+    write(folder / "uneven.jsonl", reviews(BOOKS)[6:])
+    train("--device", "nowhere", source="uneven.jsonl")
+    assert "--class-weights" in capsys.readouterr().err
+
+
 def test_divergence_is_named(folder):
     with pytest.raises(InputError, match="lower --source-rate"):
         new_run(folder, TransferSettings(source_steps=6, source_rate=1e30)).train()
