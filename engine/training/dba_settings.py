@@ -19,8 +19,8 @@ class DBASettings:
 
     steps: int = setting(200, "Adversarial steps.", low=0, high=1_000_000)
     batch: int = setting(10, "Texts of each domain in a step (the paper's k).", low=1, high=4096)
-    distance: Distance = setting("cosine", "Eq. 7's distance; uniform gives plain ADDA.")  # noqa: RUF009
-    optimiser: Optimiser = setting("adam", "The target encoder's optimiser.")  # noqa: RUF009
+    distance: Distance = setting("cosine", "Eq. 7's distance; uniform gives plain ADDA.")
+    optimiser: Optimiser = setting("adam", "The target encoder's optimiser.")
     rate: float = setting(1e-5, f"The target encoder's learning rate; with sgd, {SGD_RATE}.", low=0)
     discriminator_rate: float = setting(1e-3, "The discriminator's learning rate, under Adam.", low=0)
     hidden: int = setting(128, "Units in each of the discriminator's two layers.", low=1, high=8192)
