@@ -27,6 +27,8 @@ ENOUGH_HELD_OUT = 200
 MOST_A_FOLD = 400
 INTENT_FOLDS = 2
 TOLERANCE = 0.02
+REJECTION_TOLERANCE = 0.1
+"""Wider, because examples are often written in another style than the corpus."""
 STAGE = "Holding out examples"
 
 
@@ -98,6 +100,10 @@ class Guard:
         lost = _net_loss(before.top[generic] < AUTO_THRESHOLD, after.top[generic] < threshold)
         if lost > TOLERANCE * self._generic:
             return f"{lost} more generic sentences were accepted"
+        own = before.in_domain
+        lost = _net_loss(before.top[own] >= AUTO_THRESHOLD, after.top[own] >= threshold)
+        if lost > REJECTION_TOLERANCE * own.sum():
+            return f"{lost} more held-out examples were rejected"
         if before.eer is not None and after.eer is not None:
             rows = min(len(before.in_scores), len(before.out_scores))
             if after.eer - before.eer > max(TOLERANCE, 2 / rows):

@@ -19,10 +19,10 @@ from engine.models.cache import encode_cached
 from engine.project.project import Project
 from engine.vectors import Vectors, group_sums, unit
 
-ROUNDS = 3
+ROUNDS = 4
 SHARPNESS = 60.0
 """Turns strengths into labels: a lead of 0.04 is odds of ten to one."""
-LABEL_STRENGTH = 0.7
+LABEL_STRENGTH = 0.85
 """The strength of a typical example for its own intent, which a pseudo-labelled line is drawn toward."""
 RIDGE = 0.5
 RIDGE_SHARE = 0.5

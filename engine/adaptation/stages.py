@@ -11,9 +11,10 @@ from engine.adaptation.guard import Guard
 from engine.adaptation.lines import Lines
 from engine.adaptation.pseudo_labels import Sighting, whitening
 from engine.adaptation.survey import Survey
+from engine.adaptation.valley import valley_threshold
 from engine.classifier.adapted import Adapter
 from engine.classifier.fit import read_support
-from engine.classifier.predictor import Predictor
+from engine.classifier.predictor import AUTO_THRESHOLD, Predictor
 from engine.evaluation.metrics import Outcomes
 from engine.models.cache import encode_cached
 from engine.progress import SILENT, Progress
@@ -107,7 +108,18 @@ class Stages:
         self._strongest(PSEUDO_LABELS, states, self._survey.evidence, _accuracy)
 
     def threshold(self) -> None:
-        self.record(THRESHOLD, False, "")
+        state, standing = self.adaptation, self._standing
+        threshold = valley_threshold(self._graph.smoothed(self._seen.odds, state.smoothing, state.offset))
+        if threshold is None:
+            self.record(THRESHOLD, False, f"the lines show no better place than {AUTO_THRESHOLD:.2f}")
+        elif harm := self._guard.harm(standing, standing, threshold):
+            self.record(THRESHOLD, False, f"at {threshold:.2f}, {harm}")
+        else:
+            self.adaptation = replace(state, threshold=threshold)
+            unused = "; yours still applies" * (self._project.threshold is not None)
+            self.record(
+                THRESHOLD, True, f"{AUTO_THRESHOLD:.2f} → {threshold:.2f}, where fewer lines are borderline{unused}"
+            )
 
     def _strongest(
         self, name: str, states: Sequence[Adaptation], full: float, effect: Callable[[Outcomes, Outcomes], str]

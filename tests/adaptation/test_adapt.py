@@ -129,10 +129,10 @@ def test_the_guard_passes_a_good_state_and_names_the_harm_of_a_bad_one(world, ad
     guard = Guard(world.project, world.predictor.model)
     before = guard.outcomes(None)
     assert guard.harm(before, guard.outcomes(replace(adaptation, smoothing=0.0))) == ""
-    assert "wrong intent" in guard.harm(
-        before, guard.outcomes(replace(adaptation, adapter=scrambler(world), vote_share=0.0))
-    )
+    assert guard.harm(before, guard.outcomes(replace(adaptation, adapter=scrambler(world))))
+    assert "wrong intent" in guard.harm(before, replace(before, best=["cancel"] * len(before.best)))
     assert "generic sentences" in guard.harm(before, before, threshold=0.01)
+    assert "were rejected" in guard.harm(before, before, threshold=0.999)
 
 
 def test_a_dba_that_wrecks_the_vectors_is_dropped_and_the_other_stages_go_on(world, monkeypatch):
