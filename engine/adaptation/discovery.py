@@ -17,9 +17,9 @@ from engine.text import fold
 
 MOST_CLUSTERED = 3_000
 TYPICAL = 10
-BARELY_ACCEPTED = 1.5
+BARELY_ACCEPTED = 1.0
 """In log-odds. Part of a missing intent slips into its nearest neighbour, so such lines are clustered too…"""
-LEAST_REJECTED = 0.3
+LEAST_REJECTED = 0.2
 """…and a cluster counts if this share of it is rejected."""
 
 
