@@ -27,7 +27,7 @@ class Evidence(NamedTuple):
     context: Vectors
     """(texts, signs): the top intent's firmness, the other intents' mean strength, and the project's traits."""
     objection: Vectors
-    """(texts,): by how much a counter-example is nearer than every example."""
+    """(texts,): the log of how many times nearer a counter-example is than every example, or 0."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Head:
         examples, counter_examples = self.ends
         objection = np.zeros(len(texts), np.float32)
         if counter_examples > examples:
-            objection = cosines[:, examples:counter_examples].max(axis=1) - cosines[:, :examples].max(axis=1)
+            nearest = cosines[:, :examples].max(axis=1), cosines[:, examples:counter_examples].max(axis=1)
+            objection = np.log((1.01 - nearest[0]) / (1.01 - nearest[1]))
         context = np.zeros((len(texts), 2 + len(self.traits)), np.float32)
         context[:, 2:] = self.traits
         if self.prototype_share < 1:

@@ -14,14 +14,14 @@ from engine.classifier.prediction import Prediction, Ranked
 from engine.classifier.spelling import Speller
 from engine.models.model import CHUNK_TEXTS, Model
 from engine.text import fold, tidy
-from engine.vectors import Vectors
+from engine.vectors import Indices, Vectors
 
 Scores = NDArray[np.float64]
 
 AUTO_THRESHOLD = 0.5
 """Each project's scores are calibrated so that in-domain and out-of-domain texts are equally likely here."""
 RANKED = 10
-OBJECTION_WEIGHT = 20.0
+OBJECTION_WEIGHT = 10.0
 RULED_OUT = 1e-3
 """What is left of a score that a rule overrides: enough to keep the ranking."""
 SCORED_TOGETHER = 256
@@ -38,6 +38,14 @@ def calibrated(evidence: Evidence, weights: Sequence[float]) -> Scores:
     """`weights` are the bias, the strength's, and then those of the context."""
     shift = weights[0] + evidence.context @ np.array(weights[2:]) - OBJECTION_WEIGHT * evidence.objection
     return 1 / (1 + np.exp(-weights[1] * evidence.strength - shift[:, None]))
+
+
+def _top_columns(scores: Scores) -> Indices:
+    if scores.shape[1] <= RANKED:
+        return np.argsort(-scores, axis=1, kind="stable")
+    columns = np.sort(np.argpartition(scores, -RANKED, axis=1)[:, -RANKED:], axis=1)
+    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(columns, order, axis=1)
 
 
 @dataclass(frozen=True)
@@ -107,7 +115,7 @@ class Predictor:
 
     def verdicts(self, reading: Reading) -> list[Prediction]:
         scores = self.score(reading)
-        top = np.argsort(-scores, axis=1, kind="stable")[:, :RANKED]
+        top = _top_columns(scores)
         names = np.array(self.intents, object)[top].tolist()
         values = np.take_along_axis(scores, top, axis=1).tolist()
         predictions = []

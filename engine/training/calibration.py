@@ -17,14 +17,17 @@ from engine.models.model import Model
 from engine.progress import Progress
 from engine.project.project import Row, Scoring
 from engine.training.episodes import draw_split, gibberish, pick, shuffled, usable_labels
-from engine.training.tasks import Task
+from engine.training.tasks import Split, Task
 from engine.training.validation import split_evidence
 from engine.vectors import Vectors
 
 BACKGROUND_TEXTS = 800
 NOISE_EVERY = 20
-PROJECTS_A_TASK = 12
+PROJECTS = 160
+TASKS_A_PROJECT = (1, 1, 1, 2, 4, 7)
+"""Tasks are joined to make large projects too, in which a high score by chance is more likely."""
 MOST_TASKS, MOST_LABELS, MOST_EXAMPLES = 24, 60, 25
+STRANGERS = 24
 SHOTS = (1, 2, 3, 3, 5, 5, 10, 20)
 
 
@@ -49,6 +52,16 @@ def _sample(task: Task, random: Generator) -> Task:
     return Task(task.name, rows)
 
 
+def _draw_project(tasks: Sequence[Task], spare: Sequence[str], random: Generator) -> tuple[Split, set[str]]:
+    """A project, and the texts that must stay out of its background."""
+    order, joined = shuffled(tasks, random), pick(TASKS_A_PROJECT, random)
+    task = Task("joined", [row for part in order[:joined] for row in part.rows])
+    strangers = [pick(other.rows, random).text for other in order[joined:] * 4] or spare
+    size = int(random.integers(max(1, len(task.examples) // 3), len(task.examples) + 1))
+    split = draw_split(task, strangers[:STRANGERS], pick(SHOTS, random), size, random)
+    return split, {row.text for row in (*task.rows, *split.test)}
+
+
 def _logistic(signs: list[Vectors], in_domain: list[list[bool]]) -> list[float]:
     """The bias, then a weight a sign. Each project counts alike, and so do its two kinds of text."""
     from sklearn.linear_model import LogisticRegression
@@ -69,7 +82,7 @@ def calibrate(
     random, bots = np.random.default_rng(0), sample_bots()
     tasks = [_sample(task, random) for task in shuffled(unseen or seen or bots, random)[:MOST_TASKS]]
     others = _background_texts([*seen, *bots], random)
-    spare = [row.text for bot in bots for row in bot.rows[::6]]
+    spare = [pick(bot.rows, random).text for bot in bots * 2]
     texts = list(dict.fromkeys([*others, *spare, *(row.text for task in tasks for row in task.rows)]))
     known = dict(zip(texts, model.encode(texts, progress), strict=True))
 
@@ -80,14 +93,10 @@ def calibrate(
 
     signs: dict[Scoring, list[Vectors]] = {scoring: [] for scoring in get_args(Scoring)}
     in_domain = []
-    for done, task in enumerate(tasks * PROJECTS_A_TASK):
-        progress.step("Calibrating", done, len(tasks) * PROJECTS_A_TASK)
-        own = {row.text for row in task.rows}
-        strangers = [pick(other.rows, random).text for other in tasks * 4 if other is not task] or spare
-        size = int(random.integers(max(1, len(task.examples) // 3), len(task.examples) + 1))
-        split = draw_split(task, strangers, pick(SHOTS, random), size, random)
-        asked = own | {row.text for row in split.test}
-        background = encode([text for text in others if text not in asked])
+    for done in range(PROJECTS):
+        progress.step("Calibrating", done, PROJECTS)
+        split, own = _draw_project(tasks, spare, random)
+        background = encode([text for text in others if text not in own])
         in_domain.append([row.label is not None for row in split.test])
         for scoring, found in signs.items():
             _, evidence = split_evidence(split, encode, scoring, background)
