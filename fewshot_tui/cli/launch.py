@@ -1,6 +1,7 @@
 """The `fewshot-tui` command."""
 
 import gc
+import os
 import sys
 import threading
 from contextlib import suppress
@@ -53,6 +54,8 @@ def launch(
     except (InputError, OSError) as error:
         say(f"error: {error}")
         raise typer.Exit(2) from None
+    # OpenBLAS's threads spin while they wait for one another. Beside the app's own, they make a fit slower, not faster.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A key's answer needs the interpreter many times, and must not wait 5 ms for it each time behind a fit.
     sys.setswitchinterval(0.0005)
     # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
