@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks.terminal import Terminal
 from engine.api import build
 from engine.evaluation.crossval import cross_validate
@@ -76,6 +78,7 @@ def main(data: Path) -> None:
     task = data / "intents" / "test" / "clinc150-10shot"
     project, test = Project.from_rows(read_rows(task / "train.jsonl")), task / "test.jsonl"
     print("| 150 intents, 1,500 examples | Median | Slowest |\n|---|--:|--:|")
+    threadpool_limits(1, "blas")  # as in the app and in `fewshot eval`
     for measure in in_engine, in_app:
         for name, times in measure(project, test).items():
             print(f"| {name} | {median(times) * 1000:.0f} ms | {max(times) * 1000:.0f} ms |", flush=True)

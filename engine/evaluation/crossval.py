@@ -5,18 +5,19 @@ classifier's scores nor in the calibration that its automatic threshold rests on
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 
 from engine.classifier.fit import fit
 from engine.classifier.predictor import Predictor
 from engine.evaluation.evaluation import Case, Evaluation, cases_of
-from engine.evaluation.folds import FOLDS, Fold, example_folds, intent_folds
+from engine.evaluation.folds import Fold, example_folds, intent_folds, until_enough
 from engine.evaluation.labelled import FEW_ROWS, judge
 from engine.evaluation.metrics import Outcomes
 from engine.models.generic import generic_sentences
-from engine.models.model import Model
+from engine.models.model import Model, cores
 from engine.progress import SILENT, Progress
 from engine.project.project import Project, Row
 
@@ -25,38 +26,33 @@ ENOUGH_SIMULATED = 200
 GENERIC_RATIO = 0.25
 """Generic sentences for each example of a held-out intent. More made the estimated FAR too kind on validation tasks."""
 FEW_INTENTS = 6
+MOST_THREADS = 3
+"""Folds are fitted side by side, and each holds a fit's memory."""
 
 
 @lru_cache(maxsize=2)
-def _finished_folds(project: Project, model: Model) -> dict[tuple[object, int], list[Case]]:
-    """Filled by `held_out_cases`, so that the threshold's panel and the estimate fit each fold only once."""
+def _finished_folds(project: Project, model: Model) -> dict[tuple[Row, ...], list[Case]]:
+    """By their held-out rows, so that the threshold's panel and the estimate fit each fold only once."""
     return {}
 
 
-def _standing_at(number: int, progress: Progress) -> Progress:
-    """Reports the fold's number, whatever stage of the fit it is told of."""
-    return Progress(lambda *_: progress.report("Cross-validating", number, FOLDS), progress.cancelled)
-
-
-def held_out_cases(
-    project: Project,
-    model: Model,
-    split: Callable[[Project], Iterator[Fold]],
-    progress: Progress = SILENT,
-    enough: float = math.inf,
-) -> list[Case]:
-    """The held-out rows of each fold in turn, until there are enough."""
+def held_out_cases(project: Project, model: Model, folds: Sequence[Fold], progress: Progress = SILENT) -> list[Case]:
+    """The held-out rows of the project's folds, in order."""
     finished = _finished_folds(replace(project, tests=(), threshold=None), model)
-    cases: list[Case] = []
-    for number, (rest, rows) in enumerate(split(project)):
-        step = _standing_at(number, progress)
-        step.step("", 0, 0)
-        if (split, number) not in finished:
-            finished[split, number] = cases_of([row.text for row in rows], judge(fit(rest, model, step), rows, step))
-        cases += finished[split, number]
-        if len(cases) >= enough:
-            break
-    return cases
+    keys = [tuple(fold.held_out) for fold in folds]
+
+    def report(*_: object) -> None:
+        progress.report("Cross-validating", sum(key in finished for key in keys), len(keys))
+
+    def run(fold: Fold, key: tuple[Row, ...]) -> list[Case]:
+        inner = Progress(report, progress.cancelled)
+        inner.step("", 0, 0)
+        if key not in finished:
+            finished[key] = cases_of([row.text for row in key], judge(fit(fold.rest, model, inner), key, inner))
+        return finished[key]
+
+    with ThreadPoolExecutor(min(MOST_THREADS, cores())) as pool:
+        return [case for cases in pool.map(run, folds, keys) for case in cases]
 
 
 def generic_cases(predictor: Predictor, progress: Progress = SILENT) -> list[Case]:
@@ -66,13 +62,14 @@ def generic_cases(predictor: Predictor, progress: Progress = SILENT) -> list[Cas
 
 def cross_validate(project: Project, predictor: Predictor, progress: Progress = SILENT) -> Evaluation:
     """Out-of-domain text is simulated: near the domain by held-out intents, and far from it by generic sentences."""
-    model, quiet = predictor.model, _standing_at(FOLDS, progress)
-    own = held_out_cases(project, model, example_folds, progress)
-    if not any(case.label is not None for case in own):
+    folds = list(example_folds(project))
+    if not any(row.label is not None for fold in folds for row in fold.held_out):
         lack = "There is nothing to estimate from yet: an intent needs two examples, so that one can be held out."
         return Evaluation("estimate", [], Outcomes([], [], []), (lack,))
-    near = held_out_cases(project, model, intent_folds, quiet, ENOUGH_SIMULATED)
-    far = generic_cases(replace(predictor, adapted=None), quiet)
+    count = sum(len(fold.held_out) for fold in folds)
+    folds += until_enough(intent_folds(project), ENOUGH_SIMULATED)
+    cases = held_out_cases(project, predictor.model, folds, progress)
+    own, near, far = cases[:count], cases[count:], generic_cases(replace(predictor, adapted=None))
     if near:
         far = far[:: math.ceil(len(far) / (GENERIC_RATIO * len(near)))]
     _, labels, best, scores = zip(*own, *near, *far, strict=True)

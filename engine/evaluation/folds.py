@@ -1,6 +1,6 @@
 """Splitting a project's examples into those to fit on and those to test with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 from zlib import crc32
@@ -51,6 +51,15 @@ def intent_folds(project: Project) -> Iterator[Fold]:
         rest = replace(project, intents=tuple(intent for intent in project.intents if intent.name not in held))
         known = {wording(row.text) for row in rest.rows()}
         yield Fold(rest, [Row(text, None) for texts in held.values() for text in texts if wording(text) not in known])
+
+
+def until_enough(folds: Iterable[Fold], rows: int) -> Iterator[Fold]:
+    """The first folds, as many as it takes to hold out this many rows."""
+    for each in folds:
+        yield each
+        rows -= len(each.held_out)
+        if rows <= 0:
+            return
 
 
 def _without(texts: tuple[str, ...], held: set[str]) -> tuple[str, ...]:

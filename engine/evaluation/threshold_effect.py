@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.classifier.predictor import Predictor
 from engine.evaluation.crossval import generic_cases, held_out_cases
-from engine.evaluation.folds import example_folds
+from engine.evaluation.folds import example_folds, until_enough
 from engine.evaluation.metrics import Outcomes
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
@@ -18,7 +18,8 @@ class ThresholdEffect:
 
     @classmethod
     def of(cls, project: Project, predictor: Predictor, progress: Progress = SILENT) -> "ThresholdEffect":
-        own = held_out_cases(project, predictor.model, example_folds, progress, ENOUGH_EXAMPLES)
+        folds = list(until_enough(example_folds(project), ENOUGH_EXAMPLES))
+        own = held_out_cases(project, predictor.model, folds, progress)
         cases = [*(case for case in own if case.label is not None), *generic_cases(predictor, progress)]
         _, labels, best, scores = zip(*cases, strict=True)
         return cls(Outcomes(labels, best, scores))

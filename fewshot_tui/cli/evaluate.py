@@ -42,6 +42,8 @@ def evaluate(
 
     The saved tests always run. Exit 1 if one fails, or if a given minimum or maximum is missed.
     """
+    from threadpoolctl import threadpool_limits
+
     from engine.api import build
     from engine.evaluation.crossval import cross_validate
     from engine.evaluation.labelled import evaluate_file, evaluate_tests
@@ -61,7 +63,8 @@ def evaluate(
             options = Options(text_column=text_column, label_column=label_column)
             evaluation = evaluate_file(loaded, predictor, test, progress, options)
         elif estimate or not loaded.tests:
-            evaluation = cross_validate(loaded, predictor, progress)
+            with threadpool_limits(1, "blas"):  # the folds already fill the cores
+                evaluation = cross_validate(loaded, predictor, progress)
     at = predictor.threshold
     failed = tests.mistakes(at)
     missed = _missed(evaluation.outcomes, at, (min_accuracy, min_f1), (max_eer, max_far, max_frr))

@@ -65,7 +65,7 @@ class Listing(View, Generic[T]):
         self.evaluation = evaluation
         items, self.rows.empty = self.entries()
         self.rows.show(items)
-        self.on_row_list_highlighted()
+        self._describe_current()
 
     def selected(self) -> T | None:
         """A command from the palette may find its list hidden. It then shows the list, and changes nothing unseen."""
@@ -74,7 +74,13 @@ class Listing(View, Generic[T]):
             return None
         return self.rows.current
 
+    def on_resize(self) -> None:
+        self._describe_current()
+
     def on_row_list_highlighted(self) -> None:
+        self._describe_current()
+
+    def _describe_current(self) -> None:
         if self.display:
             item = self.rows.current
             self._detail.update(Content() if item is None else self.describe(item), layout=False)
