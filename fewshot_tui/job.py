@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -53,6 +54,8 @@ class Job:
         self._current: _Request | None = None
         self._next: _Request | None = None
         self._draining = False
+        # Not a shared pool: long work would take the probe's turn, and each thread would keep the memory of a fit.
+        self._thread = ThreadPoolExecutor(1)
 
     @property
     def running(self) -> bool:
@@ -102,7 +105,7 @@ class Job:
             return request.work(progress)
 
         try:
-            result = await asyncio.to_thread(work)
+            result = await asyncio.wrap_future(self._thread.submit(work))
         except Cancelled:
             request.stop.set()
         except Exception as error:
