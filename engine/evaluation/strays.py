@@ -18,7 +18,7 @@ from engine.project.project import Project, Row
 from engine.vectors import group_sums, unit
 
 MISLABEL_LEAD = 0.25
-"""Chosen on validation and training tasks: it flags nine swapped labels in ten, and one clean example in fifty."""
+"""Chosen on validation and training tasks: lower flags many clean examples, higher misses swapped labels."""
 OVERLAP_SHARE = 0.3
 OVERLAP_EXAMPLES = 3
 CHUNK_ROWS = 2048

@@ -158,11 +158,11 @@ class EvaluateTab(Tab):
         names = "Estimate", "Saved tests", self._file.name[:24] if self._file else "File…"
         rows = len(self._measured.texts) if self._measured else 0
         remark = {
-            "estimate": "Your examples, held out in turn; out-of-domain text is simulated",
+            "estimate": "Held-out examples and simulated off-topic text. Real users' text is often harder.",
             "tests": f"Real figures, on {counted(tests, 'saved test')}",
             "file": f"Real figures, on {counted(rows, 'row')}" if rows else "",
         }[self.source]
-        if self.source == "estimate" and self.size.width < 100:
+        if self.source == "estimate" and self.size.width < 116:
             remark = "Held-out examples, simulated off-topic text"
         shown = plain(self._status or "Measuring…", "$primary") if self._busy else plain(remark, "$muted")
         self._sources.show([plain(name) for name in names], SOURCES.index(self.source), shown)
