@@ -1,0 +1,1 @@
+"""Reruns of the O-Proto and DBA papers."""
