@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.vectors import Indices, Vectors, group_sums, unit
 
-BUDGET = 1700
+BUDGET = 1100
 """The regression is cubic in its anchors, and takes some tens of milliseconds at this many."""
 
 

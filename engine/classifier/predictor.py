@@ -24,6 +24,8 @@ RANKED = 10
 OBJECTION_WEIGHT = 10.0
 RULED_OUT = 1e-3
 """What is left of a score that a rule overrides: enough to keep the ranking."""
+LEAST_READABLE = 0.5
+"""The share of a text's letters that the model must know for its score to count."""
 SCORED_TOGETHER = 256
 MULTILINGUAL_MODEL = "paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -109,7 +111,7 @@ class Predictor:
                 scores[row] *= RULED_OUT
             elif taught is not None:
                 scores[row, taught] = 1
-            elif (readable := self.model.readable(spelled)) < 0.5:
+            elif (readable := self.model.readable(spelled)) < LEAST_READABLE:
                 scores[row] *= max(readable, RULED_OUT)
         return scores
 
@@ -129,7 +131,7 @@ class Predictor:
         notes: tuple[str, ...] = ()
         if self.model.truncates(text):
             notes += (f"Only the start of this text was read: its first {self.model.card.max_tokens} tokens.",)
-        if self.model.readable(text) < 0.5:
+        if self.model.readable(text) < LEAST_READABLE:
             notes += (
                 f"The model {self.model.card.name} can't read this script. "
                 f"Get one that can with `fewshot models add {MULTILINGUAL_MODEL}`.",

@@ -23,11 +23,11 @@ from engine.vectors import Vectors
 
 BACKGROUND_TEXTS = 800
 NOISE_EVERY = 20
-PROJECTS = 160
+PROJECTS = 240
 TASKS_A_PROJECT = (1, 1, 1, 2, 4, 7)
 """Tasks are joined to make large projects too, in which a high score by chance is more likely."""
 MOST_TASKS, MOST_LABELS, MOST_EXAMPLES = 24, 60, 25
-STRANGERS = 24
+STRANGERS = 60
 SHOTS = (1, 2, 3, 3, 5, 5, 10, 20)
 
 
@@ -52,13 +52,15 @@ def _sample(task: Task, random: Generator) -> Task:
     return Task(task.name, rows)
 
 
-def _draw_project(tasks: Sequence[Task], spare: Sequence[str], random: Generator) -> tuple[Split, set[str]]:
+def _draw_project(tasks: Sequence[Task], bots: Sequence[Task], random: Generator) -> tuple[Split, set[str]]:
     """A project, and the texts that must stay out of its background."""
     order, joined = shuffled(tasks, random), pick(TASKS_A_PROJECT, random)
     task = Task("joined", [row for part in order[:joined] for row in part.rows])
-    strangers = [pick(other.rows, random).text for other in order[joined:] * 4] or spare
-    size = int(random.integers(max(1, len(task.examples) // 3), len(task.examples) + 1))
-    split = draw_split(task, strangers[:STRANGERS], pick(SHOTS, random), size, random)
+    rest = order[joined:] or bots
+    strangers = [pick(pick(rest, random).rows, random).text for _ in range(STRANGERS)]
+    size = int(random.integers(max(1, len(task.examples) // 2), len(task.examples) + 1))
+    habits = pick((0, 0.7), random), pick((1, 1, 3), random)
+    split = draw_split(task, strangers, pick(SHOTS, random), size, random, *habits)
     return split, {row.text for row in (*task.rows, *split.test)}
 
 
@@ -78,12 +80,16 @@ def _logistic(signs: list[Vectors], in_domain: list[list[bool]]) -> list[float]:
 def calibrate(
     model: Model, seen: Sequence[Task], unseen: Sequence[Task], progress: Progress
 ) -> tuple[Vectors, dict[str, list[float]]]:
-    """The background, from all the tasks; and each scoring method's weights, from those that training did not see."""
+    """The background, from all the tasks, and each scoring method's weights.
+
+    Scores on tasks that training has seen are too good, so those serve only where nothing was held out. Held-out
+    tasks are few, and take turns with the sample bots.
+    """
     random, bots = np.random.default_rng(0), sample_bots()
-    tasks = [_sample(task, random) for task in shuffled(unseen or seen or bots, random)[:MOST_TASKS]]
+    tasks = [_sample(task, random) for task in shuffled(unseen or seen, random)[:MOST_TASKS]]
+    pools = [tasks, bots] if unseen else [tasks or bots]
     others = _background_texts([*seen, *bots], random)
-    spare = [pick(bot.rows, random).text for bot in bots * 2]
-    texts = list(dict.fromkeys([*others, *spare, *(row.text for task in tasks for row in task.rows)]))
+    texts = list(dict.fromkeys([*others, *(row.text for pool in pools for task in pool for row in task.rows)]))
     known = dict(zip(texts, model.encode(texts, progress), strict=True))
 
     def encode(texts: Sequence[str]) -> Vectors:
@@ -95,7 +101,7 @@ def calibrate(
     in_domain = []
     for done in range(PROJECTS):
         progress.step("Calibrating", done, PROJECTS)
-        split, own = _draw_project(tasks, spare, random)
+        split, own = _draw_project(pools[done % len(pools)], bots, random)
         background = encode([text for text in others if text not in own])
         in_domain.append([row.label is not None for row in split.test])
         for scoring, found in signs.items():

@@ -87,15 +87,28 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
     return Episode(count, support, queries, ood)
 
 
-def draw_split(task: Task, strangers: Sequence[str], shots: int, intents: int, random: Generator) -> Split:
-    """A project of up to `intents` of the task's labels. Its other labels, and `strangers`, are out of domain."""
+def draw_split(
+    task: Task,
+    strangers: Sequence[str],
+    shots: int,
+    intents: int,
+    random: Generator,
+    spread: float = 0,
+    choice: int = 1,
+) -> Split:
+    """A project of up to `intents` of the task's labels. Its other labels and `strangers`, alike, are out of domain.
+
+    As in projects that people write, intents differ in size, by a log-normal `spread`, and examples are shorter
+    than real queries: each is the shortest of `choice` texts.
+    """
     labels = shuffled(usable_labels(task), random)
     train, test = [], []
     for label in labels[:intents]:
-        rows = [Row(text, label) for text in shuffled(task.examples[label], random)]
-        shown = min(shots, len(rows) - 1)
-        train += rows[:shown]
-        test += rows[shown:][:10]
-    near = [text for label in labels[intents:] for text in task.examples[label]]
-    ood = [text for texts in (near, strangers) for text in shuffled(texts, random)[: max(10, len(test) // 2)]]
+        texts = shuffled(task.examples[label], random)
+        shown = int(np.clip(round(shots * random.lognormal(0, spread)), 1, len(texts) - 1))
+        shortest = sorted(texts[: shown * choice], key=len)
+        train += [Row(text, label) for text in shortest[:shown]]
+        test += [Row(text, label) for text in [*texts[shown * choice :], *shortest[shown:]][:10]]
+    near = shuffled([text for label in labels[intents:] for text in task.examples[label]], random)
+    ood = [*near[: len(strangers)], *strangers[: len(near) or None]]
     return Split(task.name, train, test + [Row(text, None) for text in ood])
