@@ -11,7 +11,8 @@ import numpy as np
 
 from engine.adaptation.corpus import Corpus
 from engine.adaptation.lines import Lines
-from engine.adaptation.pseudo_labels import Metric, Sighting, vote
+from engine.adaptation.pseudo_labels import Metric, vote
+from engine.adaptation.sighting import Sighting
 from engine.classifier.adapted import Adapted, Adapter
 from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, Reading
 from engine.project.project import Project
@@ -33,8 +34,6 @@ class Adaptation:
     whitening: Vectors
     adapter: Adapter | None = None
     smoothing: float = 0.0
-    offset: float = 0.0
-    """Added to the lines' log-odds, so that smoothing does not itself move the threshold."""
     vote_share: float = 0.0
     threshold: float | None = None
     """Takes the place of the automatic threshold."""
@@ -46,7 +45,7 @@ class Adaptation:
 
     @cached_property
     def metric(self) -> Metric:
-        return Metric(self.whitening, self.lines.vectors @ self.whitening)
+        return Metric.of(self.lines, self.whitening)
 
     def as_corpus(self) -> Corpus:
         """The retained lines."""
@@ -61,9 +60,7 @@ class Adaptation:
             return predictor
         seen = Sighting.of(self.lines, predictor, self.adapter)
         voted = vote(self.lines, self.metric, seen, project, predictor) if self.vote_share else None
-        adapted = Adapted(
-            self.lines.vectors, seen.odds + self.offset, self.adapter, self.smoothing, voted, self.vote_share
-        )
+        adapted = Adapted(self.lines.vectors, seen.odds, self.adapter, self.smoothing, voted, self.vote_share)
         return _with(project, predictor, adapted, self.threshold or AUTO_THRESHOLD)
 
 

@@ -4,7 +4,7 @@ The project's own examples are the labels. Some are held out, the classifier is 
 they are scored before and after. Intents held out whole, and generic sentences, stand for out-of-domain text.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -15,7 +15,7 @@ from engine.adaptation.adaptation import Adaptation
 from engine.classifier.adapted import Adapted
 from engine.classifier.fit import fit
 from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, Reading
-from engine.evaluation.folds import Fold, example_folds, intent_folds
+from engine.evaluation.folds import Fold, example_folds, intent_folds, until_enough
 from engine.evaluation.metrics import Outcomes
 from engine.models.cache import encode_cached
 from engine.models.generic import generic_sentences
@@ -51,26 +51,18 @@ class _Trial:
             nothing = adaptation.lines.vectors[:0]
             return Adapted(nothing, nothing, adaptation.adapter, 0.0, None, 0.0)
         if not self.adapted or self.adapted.adapter is not adaptation.adapter:
-            fullest = replace(adaptation, smoothing=1.0, offset=0.0, vote_share=float(any(self.labels)))
+            fullest = replace(adaptation, smoothing=1.0, vote_share=float(any(self.labels)))
             self.adapted = fullest.apply(self.project, self.predictor).adapted
         assert self.adapted is not None
-        odds = self.adapted.line_odds + adaptation.offset
-        return replace(self.adapted, line_odds=odds, smoothing=adaptation.smoothing, vote_share=share)
-
-
-def _enough(folds: Iterator[Fold]) -> Iterator[Fold]:
-    held = 0
-    while held < ENOUGH_HELD_OUT and (fold := next(folds, None)):
-        held += len(fold.held_out)
-        yield fold
+        return replace(self.adapted, smoothing=adaptation.smoothing, vote_share=share)
 
 
 class Guard:
     def __init__(self, project: Project, model: Model, progress: Progress = SILENT) -> None:
         self._progress = Progress(cancelled=progress.cancelled)
         generic = Fold(project, [Row(text, None) for text in generic_sentences()])
-        near = islice(_enough(intent_folds(project)), INTENT_FOLDS)
-        folds = list(chain(_enough(example_folds(project)), near, [generic]))
+        near = islice(until_enough(intent_folds(project), ENOUGH_HELD_OUT), INTENT_FOLDS)
+        folds = list(chain(until_enough(example_folds(project), ENOUGH_HELD_OUT), near, [generic]))
         self._trials = []
         for number, (rest, rows) in enumerate(folds):
             progress.step(STAGE, number, len(folds))

@@ -5,56 +5,32 @@ a mistake is put right by its neighbours instead of confirming itself.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from engine.adaptation.balance import estimated_sizes, held_to
 from engine.adaptation.lines import Lines, rounded
-from engine.classifier.adapted import SUREST, Adapter, Vote, log_odds
+from engine.adaptation.sighting import Sighting
+from engine.classifier.adapted import Vote
 from engine.classifier.algebra import inverse_factor
 from engine.classifier.fit import read_support
 from engine.classifier.head import LETTERS_SHARE
-from engine.classifier.predictor import SCORED_TOGETHER, Predictor, calibrated
+from engine.classifier.predictor import Predictor
 from engine.models.cache import encode_cached
 from engine.project.project import Project
 from engine.vectors import Vectors, group_sums, unit
 
 ROUNDS = 4
+DRIFT = 0.6
+"""How far a round may draw the labels from what the examples alone say."""
 SHARPNESS = 60.0
 """Turns strengths into labels: a lead of 0.04 is odds of ten to one."""
 LABEL_STRENGTH = 0.85
 """The strength of a typical example for its own intent, which a pseudo-labelled line is drawn toward."""
-RIDGE = 0.5
+RIDGE = 0.3
 RIDGE_SHARE = 0.5
 PROTOTYPE_SHARE = 0.3
-LENIENCE = 2.0
-"""A line counts half when its log-odds of being in domain are this far below even."""
 WHITENING_PRIOR = 0.5
-
-
-class Sighting(NamedTuple):
-    """How the examples alone see the lines."""
-
-    strength: Vectors
-    odds: Vectors
-
-    @classmethod
-    def of(cls, lines: Lines, predictor: Predictor, adapter: Adapter | None) -> "Sighting":
-        assert predictor.head is not None
-        vectors = adapter.map(lines.vectors) if adapter else lines.vectors
-        strengths, tops = [], []
-        for start in range(0, len(vectors), SCORED_TOGETHER):
-            rows = slice(start, start + SCORED_TOGETHER)
-            evidence = predictor.head.evidence(lines.texts[rows], vectors[rows])
-            strengths.append(evidence.strength)
-            tops.append(calibrated(evidence, predictor.calibration).max(axis=1))
-        odds = log_odds(np.concatenate(tops)).clip(-SUREST, SUREST)
-        return cls(np.concatenate(strengths), odds.astype(np.float32))
-
-    @property
-    def weights(self) -> Vectors:
-        """Falls with a line's distance from the examples, and is near 0 for off-topic text."""
-        return 1 / (1 + np.exp(-self.odds - np.float32(LENIENCE)))
 
 
 def _labels(strength: Vectors) -> Vectors:
@@ -99,20 +75,28 @@ def whitening(lines: Lines, seen: Sighting) -> Vectors:
 @dataclass(frozen=True, eq=False)
 class Metric:
     whitening: Vectors
+    centre: Vectors
     whitened: Vectors
     """The lines' vectors under it."""
+
+    @classmethod
+    def of(cls, lines: Lines, whitening: Vectors) -> "Metric":
+        whitened = lines.vectors @ whitening
+        return cls(whitening, whitened.mean(axis=0), whitened - whitened.mean(axis=0))
 
 
 def vote(lines: Lines, metric: Metric, seen: Sighting, project: Project, predictor: Predictor) -> Vote:
     support = read_support(project, predictor.model)
-    own = group_sums(encode_cached(predictor.model, support.texts), support.labels, len(support.intents))
-    own = own @ metric.whitening
-    regression, weights = _Regression(lines, seen), seen.weights[:, None]
-    labels = weights * _labels(seen.strength)
+    examples = encode_cached(predictor.model, support.texts) - lines.vectors.mean(axis=0)
+    own = group_sums(examples, support.labels, len(support.intents)) @ metric.whitening
+    regression, weights, first = _Regression(lines, seen), seen.weights, _labels(seen.strength)
+    sizes = estimated_sizes(first, weights)
+    labels = weights[:, None] * held_to(sizes, first, weights)
     for _ in range(ROUNDS - 1):
         ridge = regression.by_the_others(labels)
         cosines = _cosines_without_self(metric.whitened, labels, own + labels.T @ metric.whitened)
-        labels = weights * _labels(ridge + PROTOTYPE_SHARE * (cosines - ridge))
+        strength = seen.strength + DRIFT * (ridge + PROTOTYPE_SHARE * (cosines - ridge) - seen.strength)
+        labels = weights[:, None] * held_to(sizes, _labels(strength), weights)
     line_weights = regression.line_weights(labels)
     rarities, letters = lines.letters
     prototypes = unit(own + labels.T @ metric.whitened)
@@ -121,6 +105,7 @@ def vote(lines: Lines, metric: Metric, seen: Sighting, project: Project, predict
         LETTERS_SHARE * (letters.T @ line_weights),
         rarities,
         metric.whitening,
+        metric.centre,
         prototypes,
         PROTOTYPE_SHARE,
     )

@@ -9,7 +9,8 @@ from engine.adaptation.adaptation import Adaptation, Stage
 from engine.adaptation.graph import Graph
 from engine.adaptation.guard import Guard
 from engine.adaptation.lines import Lines
-from engine.adaptation.pseudo_labels import Sighting, whitening
+from engine.adaptation.pseudo_labels import whitening
+from engine.adaptation.sighting import Sighting
 from engine.adaptation.survey import Survey
 from engine.adaptation.valley import valley_threshold
 from engine.classifier.adapted import Adapter
@@ -22,7 +23,6 @@ from engine.project.project import Project
 from engine.training.adapter_settings import ADAPTER
 
 DBA, SMOOTHING, PSEUDO_LABELS, THRESHOLD = NAMES = "DBA", "Smoothing", "Pseudo-labels", "Threshold"
-FULL_SMOOTHING = 0.5
 STRENGTHS = (1.0, 0.5, 0.25)
 
 OnLosses = Callable[[float, float], object]
@@ -93,11 +93,7 @@ class Stages:
         self.record(DBA, False, objection)
 
     def smoothing(self) -> None:
-        full = FULL_SMOOTHING * self._survey.coverage
-        states = [
-            replace(self.adaptation, smoothing=full * each, offset=self._graph.offset(self._seen.odds, full * each))
-            for each in STRENGTHS
-        ]
+        states = [replace(self.adaptation, smoothing=self._survey.coverage * strength) for strength in STRENGTHS]
         self._strongest(SMOOTHING, states, self._survey.coverage, _separation)
 
     def pseudo_labels(self) -> None:
@@ -109,7 +105,7 @@ class Stages:
 
     def threshold(self) -> None:
         state, standing = self.adaptation, self._standing
-        threshold = valley_threshold(self._graph.smoothed(self._seen.odds, state.smoothing, state.offset))
+        threshold = valley_threshold(self._graph.smoothed(self._seen.odds, state.smoothing))
         if threshold is None:
             self.record(THRESHOLD, False, f"the lines show no better place than {AUTO_THRESHOLD:.2f}")
         elif harm := self._guard.harm(standing, standing, threshold):

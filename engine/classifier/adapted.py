@@ -14,8 +14,10 @@ Floats = NDArray[np.float64]
 
 NEIGHBOURS = 8
 FADE = 0.02
-UNRELATED = 0.25
-"""A line that is less similar to a text than this has no say in its score."""
+RELATED, PARAPHRASE = (0.25, 0.45), (0.7, 1.0)
+"""The similarity from which a line counts as such, and its weight for each unit of similarity above that."""
+DISCOUNT = 0.7
+"""Off each line's log-odds: in-domain lines are surer than off-topic ones, so a plain mean leans toward accepting."""
 SUREST = 6.0
 """Bounds the log-odds of a line, so that no single one outvotes the rest."""
 
@@ -33,13 +35,20 @@ def nearest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
 
 
 def smoothed(own: Floats, neighbours: tuple[Indices, Vectors], line_odds: Vectors, strength: float) -> Floats:
-    """Each text's log-odds of being in domain, drawn toward those of its nearest lines."""
+    """Each text's log-odds of being in domain: lowered by any related lines, but raised only by paraphrases.
+
+    A kind of off-topic text that the corpus lacks has in-domain lines as its nearest, and must not rise by them.
+    """
     lines, similarities = neighbours
     # The farthest of them counts for nothing, so that rounding in a near tie cannot make a score jump.
     fading = ((similarities - similarities.min(axis=1, keepdims=True)) / FADE).clip(max=1)
-    weights = strength * (similarities - UNRELATED).clip(min=0) * fading
-    pulls = line_odds[lines] - own.clip(-SUREST, SUREST)[:, None]
-    return own + (weights * pulls).sum(axis=1) / (1 + weights.sum(axis=1))
+    gaps = line_odds[lines] - DISCOUNT - own.clip(-SUREST, SUREST)[:, None]
+
+    def pull(least_similarity: float, weight: float) -> Floats:
+        weights = strength * weight * (similarities - least_similarity).clip(min=0) * fading
+        return (weights * gaps).sum(axis=1) / (1 + weights.sum(axis=1))
+
+    return own + pull(*RELATED).clip(max=0) + pull(*PARAPHRASE).clip(min=0)
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,8 @@ class Vote:
     letter_weights: Vectors
     rarities: Vectors
     whitening: Vectors
+    centre: Vectors
+    """(d,): the lines' mean, after whitening."""
     prototypes: Vectors
     """(c, d): of the examples and the pseudo-labelled lines together."""
     prototype_share: float
@@ -70,7 +81,7 @@ class Vote:
         """Overwrites `cosines`, which are those to the lines."""
         letters = letter_vectors(grams(texts), self.rarities, len(texts))
         ridge = base + meaning_kernel(cosines) @ self.line_weights + letters @ self.letter_weights
-        return ridge + self.prototype_share * (unit(vectors @ self.whitening) @ self.prototypes.T - ridge)
+        return ridge + self.prototype_share * (unit(vectors @ self.whitening - self.centre) @ self.prototypes.T - ridge)
 
 
 @dataclass(frozen=True)

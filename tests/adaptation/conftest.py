@@ -66,7 +66,7 @@ def world(tiny_model, session_cache):
 @pytest.fixture
 def adaptation(world):
     """With every stage that needs no training in play, whatever the guard made of it."""
-    return replace(world.adapt().adaptation, smoothing=0.3, vote_share=1.0)
+    return replace(world.adapt().adaptation, smoothing=1.0, vote_share=1.0)
 
 
 @pytest.fixture

@@ -148,7 +148,7 @@ def test_a_stage_falls_back_to_its_last_good_state(world, monkeypatch):
     verdicts = iter(["it did harm"])
     monkeypatch.setattr(Guard, "harm", lambda *_: next(verdicts, ""))
     attempt = world.adapt()
-    assert attempt.adaptation.smoothing == stages.FULL_SMOOTHING / 2
+    assert attempt.adaptation.smoothing == 0.5
     assert "at 50% strength; any stronger, and it did harm" in attempt.stages[1].reason
 
 
