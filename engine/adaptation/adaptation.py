@@ -34,6 +34,7 @@ class Adaptation:
     whitening: Vectors
     adapter: Adapter | None = None
     smoothing: float = 0.0
+    lift: float = 0.0
     vote_share: float = 0.0
     threshold: float | None = None
     """Takes the place of the automatic threshold."""
@@ -60,7 +61,9 @@ class Adaptation:
             return predictor
         seen = Sighting.of(self.lines, predictor, self.adapter)
         voted = vote(self.lines, self.metric, seen, project, predictor) if self.vote_share else None
-        adapted = Adapted(self.lines.vectors, seen.odds, self.adapter, self.smoothing, voted, self.vote_share)
+        adapted = Adapted(
+            self.lines.vectors, seen.odds, self.adapter, self.smoothing, self.lift, voted, self.vote_share
+        )
         return _with(project, predictor, adapted, self.threshold or AUTO_THRESHOLD)
 
 

@@ -25,3 +25,8 @@ class Graph:
     def smoothed(self, odds: Vectors, strength: float) -> Floats:
         """As new texts like the lines would be: no line is its own neighbour."""
         return smoothed(odds.astype(np.float64), self.neighbours, odds, strength)
+
+    def lift(self, odds: Vectors, strength: float) -> float:
+        """What borderline lines lose to smoothing on average. With it back, about as many are accepted as before."""
+        borderline = np.exp(-np.square(odds) / 2)
+        return max(0.0, float(np.average(odds - self.smoothed(odds, strength), weights=borderline)))

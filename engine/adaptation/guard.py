@@ -49,12 +49,12 @@ class _Trial:
         share = adaptation.vote_share if any(self.labels) else 0.0  # the vote moves no top score
         if not adaptation.smoothing and not share:
             nothing = adaptation.lines.vectors[:0]
-            return Adapted(nothing, nothing, adaptation.adapter, 0.0, None, 0.0)
+            return Adapted(nothing, nothing, adaptation.adapter, 0.0, 0.0, None, 0.0)
         if not self.adapted or self.adapted.adapter is not adaptation.adapter:
             fullest = replace(adaptation, smoothing=1.0, vote_share=float(any(self.labels)))
             self.adapted = fullest.apply(self.project, self.predictor).adapted
         assert self.adapted is not None
-        return replace(self.adapted, smoothing=adaptation.smoothing, vote_share=share)
+        return replace(self.adapted, smoothing=adaptation.smoothing, lift=adaptation.lift, vote_share=share)
 
 
 class Guard:

@@ -23,6 +23,7 @@ from engine.project.project import Project
 from engine.training.adapter_settings import ADAPTER
 
 DBA, SMOOTHING, PSEUDO_LABELS, THRESHOLD = NAMES = "DBA", "Smoothing", "Pseudo-labels", "Threshold"
+CHANCE = " (within chance)"
 STRENGTHS = (1.0, 0.5, 0.25)
 
 OnLosses = Callable[[float, float], object]
@@ -93,7 +94,10 @@ class Stages:
         self.record(DBA, False, objection)
 
     def smoothing(self) -> None:
-        states = [replace(self.adaptation, smoothing=self._survey.coverage * strength) for strength in STRENGTHS]
+        amounts = [self._survey.coverage * strength for strength in STRENGTHS]
+        states = [
+            replace(self.adaptation, smoothing=each, lift=self._graph.lift(self._seen.odds, each)) for each in amounts
+        ]
         self._strongest(SMOOTHING, states, self._survey.coverage, _separation)
 
     def pseudo_labels(self) -> None:
@@ -105,7 +109,7 @@ class Stages:
 
     def threshold(self) -> None:
         state, standing = self.adaptation, self._standing
-        threshold = valley_threshold(self._graph.smoothed(self._seen.odds, state.smoothing))
+        threshold = valley_threshold(self._graph.smoothed(self._seen.odds, state.smoothing) + state.lift)
         if threshold is None:
             self.record(THRESHOLD, False, f"the lines show no better place than {AUTO_THRESHOLD:.2f}")
         elif harm := self._guard.harm(standing, standing, threshold):
@@ -140,12 +144,14 @@ class Stages:
 
 
 def _accuracy(before: Outcomes, after: Outcomes) -> str:
-    if before.accuracy is None:
+    if before.accuracy is None or after.accuracy is None:
         return "no example could be held out to check it"
-    return f"held-out accuracy {before.accuracy:.1%} → {after.accuracy:.1%}"
+    return f"held-out accuracy {before.accuracy:.1%} → {after.accuracy:.1%}" + CHANCE * (
+        after.accuracy < before.accuracy
+    )
 
 
 def _separation(before: Outcomes, after: Outcomes) -> str:
-    if before.eer is None:
+    if before.eer is None or after.eer is None:
         return "generic sentences are still rejected"
-    return f"held-out EER {before.eer:.1%} → {after.eer:.1%}"
+    return f"held-out EER {before.eer:.1%} → {after.eer:.1%}" + CHANCE * (after.eer > before.eer)

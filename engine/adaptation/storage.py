@@ -17,7 +17,7 @@ from engine.tensors import load
 
 FORMAT = 1
 MOST_BYTES = 100_000_000
-_PLAIN = ("model", "smoothing", "vote_share", "threshold", "seen", "origin")
+_PLAIN = ("model", "smoothing", "lift", "vote_share", "threshold", "seen", "origin")
 
 
 def _checksum(arrays: dict[str, NDArray[Any]]) -> int:

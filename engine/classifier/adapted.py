@@ -93,6 +93,8 @@ class Adapted:
     """(m,): the log-odds that each line is in domain, by the examples alone."""
     adapter: Adapter | None
     smoothing: float
+    lift: float
+    """Log-odds given back to every text, since smoothing lowers more scores than it raises."""
     vote: Vote | None
     vote_share: float
 
@@ -103,7 +105,7 @@ class Adapted:
         top = own = log_odds(calibrate(evidence).max(axis=1))
         cosines = vectors @ self.lines.T
         if self.smoothing:
-            top = smoothed(own, nearest(cosines, NEIGHBOURS + 1), self.line_odds, self.smoothing)
+            top = smoothed(own, nearest(cosines, NEIGHBOURS + 1), self.line_odds, self.smoothing) + self.lift
             top = np.where(evidence.objection > 0, np.minimum(top, own), top)  # a counter-example outranks the corpus
         if self.vote and self.vote_share:
             base = evidence.strength

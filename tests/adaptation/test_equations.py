@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 
 from engine.adaptation import pseudo_labels
 from engine.adaptation.balance import estimated_sizes, held_to
+from engine.adaptation.graph import Graph
 from engine.adaptation.sighting import Sighting
 from engine.classifier.adapted import PARAPHRASE, smoothed
+from engine.vectors import unit
 
 
 def one_hot(*sizes):
@@ -36,6 +38,15 @@ def test_only_paraphrases_raise_a_score(own, seed):
 def test_like_lines_draw_a_score_toward_theirs(similarity, odds, moved):
     neighbours = np.arange(9)[None], np.array([[similarity] * 8 + [0]])
     assert np.sign(smoothed(np.zeros(1), neighbours, np.full(9, odds), 1.0)) == moved
+
+
+def test_the_lift_gives_back_what_near_copies_take_from_each_other():
+    draw = np.random.default_rng(0)
+    vectors = unit(np.repeat(draw.normal(size=(60, 32)), 8, axis=0) + draw.normal(0, 0.2, (480, 32))).astype(np.float32)
+    graph, odds = Graph.of(vectors), np.repeat(np.linspace(-3, 3, 60), 8).astype(np.float32)
+    lowered = graph.smoothed(odds, 1.0)
+    assert np.mean(lowered >= 0) < 0.45
+    assert np.mean(lowered + graph.lift(odds, 1.0) >= 0) == pytest.approx(0.5, abs=0.02)
 
 
 def test_a_line_has_no_say_in_its_own_next_label(world, adaptation):
