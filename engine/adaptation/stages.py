@@ -101,8 +101,8 @@ class Stages:
         self._strongest(SMOOTHING, states, self._survey.coverage, _separation)
 
     def pseudo_labels(self) -> None:
-        if len(self._predictor.intents) == 1:
-            self.record(PSEUDO_LABELS, False, "with one intent there is nothing to choose between")
+        if self._survey.scarcity:
+            self.record(PSEUDO_LABELS, False, self._survey.scarcity)
             return
         states = [replace(self.adaptation, vote_share=self._survey.evidence * strength) for strength in STRENGTHS]
         self._strongest(PSEUDO_LABELS, states, self._survey.evidence, _accuracy)

@@ -32,6 +32,8 @@ class Survey:
     """From 0 to 1: how well the lines cover the intents."""
     evidence: float = 0.0
     """From 0 to 1: how much they add to the examples."""
+    scarcity: str = ""
+    """Why pseudo-labels would be more of a gamble than a help, if so."""
 
     @classmethod
     def of(cls, corpus: Corpus, verdicts: Verdicts, project: Project, predictor: Predictor) -> "Survey":
@@ -62,4 +64,11 @@ class Survey:
         coverage, evidence = (
             min(1.0, float(np.mean(sizes / (sizes + against))) / FULL_EVIDENCE) for against in (COVERED_AT, known)
         )
-        return cls(seen, "", coverage * min(1.0, len(corpus) / DENSE_AT), evidence)
+        if len(intents) > 1 and sizes[largest] > inside / 2:
+            seen += f" Most are {quoted(intents[largest])}."
+        scarcity = ""
+        if len(intents) == 1:
+            scarcity = "with one intent there is nothing to choose between"
+        elif inside < (total := sum(examples.values())):
+            scarcity = f"fewer lines in domain ({inside:,}) than examples ({total:,})"
+        return cls(seen, "", coverage * min(1.0, len(corpus) / DENSE_AT), evidence, scarcity)

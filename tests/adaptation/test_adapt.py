@@ -114,6 +114,12 @@ def test_an_odd_corpus_changes_nothing_and_is_described(world, pick, said):
     assert said in attempt.obstacle
 
 
+def test_a_corpus_that_adds_less_than_the_examples_hold_gives_no_pseudo_labels(world):
+    attempt = world.adapt([row.text for row in world.rows[:120:7] + world.rows[120:]])
+    assert not attempt.stages[2].kept
+    assert "fewer lines in domain" in attempt.stages[2].reason
+
+
 def test_a_project_without_intents_is_told_to_discover_some(world):
     project = Project(model=world.project.model)
     assert "Discover" in adapt(project, fit(project, world.predictor.model), world.read()).obstacle
