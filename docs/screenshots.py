@@ -19,7 +19,7 @@ IMAGES = Path(__file__).with_name("images")
 SIZE = (120, 34)
 EARLIER = (
     "who painted the Mona Lisa",
-    "i cant sign in",
+    "I can't sign in",
     "talk to a real person",
     "order me a pizza",
     "wheres my parcel",
