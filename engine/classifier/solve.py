@@ -15,6 +15,8 @@ PROTOTYPE_SHARE = 0.5
 BACKGROUND_NEAR = 0.5
 """A background text this similar to an example may well be in domain, and is left out."""
 LEAST_BACKGROUND = 100
+LEAST_FIRMNESS = 0.15
+"""Two unlike texts say little about an intent, and must not make it accept nearly anything."""
 
 
 def _whitening(vectors: Vectors, labels: Indices, means: Vectors) -> Vectors:
@@ -66,7 +68,7 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
     targets = np.zeros((len(anchors), count), np.float32)
     targets[anchor_of[:examples], labels[:examples]] = 1
     solved, left_out = _ridge(anchors, letters, targets)
-    firmness = (left_out * targets).sum(axis=0) / targets.sum(axis=0)
+    firmness = ((left_out * targets).sum(axis=0) / targets.sum(axis=0)).clip(min=LEAST_FIRMNESS)
     return Head(
         prototypes=unit(means @ whitening),
         whitening=whitening,

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-WORD = re.compile(r"[^\W\d_]{3,24}")
+WORD = re.compile(r"(?<![\w'’])[^\W\d_]{3,24}(?![\w'’])")
+NEGATION = re.compile(r"(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should|must|ai)nt")
+"""Typed without its apostrophe, a negation is one slip from its opposite: cant, can."""
 
 
 def _shortened(word: str) -> set[str]:
@@ -43,7 +45,7 @@ class Speller:
     def mend(self, text: str, is_word: Callable[[str], bool]) -> str:
         def mended(match: re.Match[str]) -> str:
             word = match[0].lower()
-            if word in self.counts or is_word(word):
+            if word in self.counts or is_word(word) or NEGATION.fullmatch(word):
                 return match[0]
             near = {other for form in (word, *_shortened(word)) for other in self._index.get(form, ())}
             slips = [(self.counts[other], other) for other in near if one_slip_apart(word, other)]

@@ -26,7 +26,9 @@ class TransformerEncoder(Encoder):
         except Exception as error:  # transformers raises many classes for a folder that it can't load
             raise InputError(f"{source}: can't be loaded: {str(error).partition(chr(10))[0]}") from error
         if layout.lower_case:
-            tokenizer.normalizer = normalizers.Sequence([normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])])
+            tokenizer.normalizer = normalizers.Sequence(
+                [normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])]
+            )
         positions = getattr(network.config, "max_position_embeddings", 512)
         limit = layout.max_tokens or min(loaded.model_max_length, positions)
         super().__init__(tokenizer, network.config.hidden_size, min(limit, max_tokens or limit), layout.prompt)
