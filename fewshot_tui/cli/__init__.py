@@ -94,5 +94,5 @@ def _fewshot(
 
 def _drop_output() -> None:
     """The reader has gone, or the disk is full. Python flushes once more at exit, and must not fail there."""
-    if sys.stdout and sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())
