@@ -9,8 +9,6 @@ import typer
 
 from engine.errors import Cancelled, InputError
 from engine.formats.options import Options
-from engine.models.lookup import remember_model
-from engine.training.dba_data import TransferData
 from engine.training.dba_settings import DEFAULTS, SGD_RATE, DBAEncoder
 from engine.training.hub import BASE_MODEL
 from engine.training.options import with_settings
@@ -44,6 +42,9 @@ def train_dba(
     **options: Any,
 ) -> None:
     """Learn one domain's labels, then adapt the encoder to another's texts (DBA). Run it again to resume."""
+    from engine.models.lookup import remember_model
+    from engine.training.dba_data import TransferData
+
     given = {name: value for name, value in options.items() if value is not None}
     defaults = replace(DEFAULTS[encoder], rate=SGD_RATE) if given.get("optimiser") == "sgd" else DEFAULTS[encoder]
     settings = replace(defaults, **given)
