@@ -18,11 +18,15 @@ class Cost(NamedTuple):
 
 
 def fewshot(*arguments: object) -> Cost:
+    return run([*FEWSHOT, *map(str, arguments)])
+
+
+def run(command: list[str]) -> Cost:
     start = time.perf_counter()
-    with subprocess.Popen([*FEWSHOT, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"fewshot {arguments[0]} failed")
+        raise SystemExit(f"failed: {command}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 
