@@ -57,6 +57,14 @@ def check_tasks(tasks: Sequence[Task], settings: OProtoSettings) -> None:
         raise InputError("out-of-domain examples come from other tasks or labels; add a task, or a third label")
 
 
+def hold_out(tasks: list[Task], settings: OProtoSettings) -> tuple[list[Task], list[Task]]:
+    """The tasks to train on, and those to calibrate on. The largest quarter always train."""
+    smaller = sorted(tasks, key=lambda task: len(task.examples))[: len(tasks) * 3 // 4]
+    useful = [task for task in smaller if len(task.examples) >= 5] or smaller
+    held = shuffled(useful, np.random.default_rng(0))[: int(len(tasks) * settings.hold_out)]
+    return [task for task in tasks if task not in held], held
+
+
 def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Generator) -> Episode:
     odds = np.array([len(task.examples) for task in tasks], float) ** settings.task_power
     task = tasks[random.choice(len(tasks), p=odds / odds.sum())]

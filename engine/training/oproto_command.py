@@ -5,25 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from engine.errors import Cancelled, InputError
-from engine.models.lookup import remember_model
-from engine.training.episodes import check_tasks, shuffled
 from engine.training.hub import BASE_MODEL
 from engine.training.oproto_settings import DEFAULTS, EncoderName, OProtoSettings
 from engine.training.options import flag, with_settings
 from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device, tell, watched
-from engine.training.tasks import Task, read_splits, read_tasks
-
-
-def hold_out(tasks: list[Task], settings: OProtoSettings) -> tuple[list[Task], list[Task]]:
-    """The tasks to train on, and those to calibrate on. The largest quarter always train."""
-    smaller = sorted(tasks, key=lambda task: len(task.examples))[: len(tasks) * 3 // 4]
-    useful = [task for task in smaller if len(task.examples) >= 5] or smaller
-    held = shuffled(useful, np.random.default_rng(0))[: int(len(tasks) * settings.hold_out)]
-    return [task for task in tasks if task not in held], held
 
 
 def _words(name: str, value: Any) -> list[str]:
@@ -50,6 +38,10 @@ def train_oproto(
     **options: Any,
 ) -> None:
     """Meta-train an encoder that rejects out-of-domain text (O-Proto). Run the same command again to resume."""
+    from engine.models.lookup import remember_model
+    from engine.training.episodes import check_tasks, hold_out
+    from engine.training.tasks import read_splits, read_tasks
+
     given = {name: value for name, value in options.items() if value is not None}
     settings = replace(DEFAULTS[encoder], **given)
     tasks, splits = read_tasks(tasks_dir), read_splits(valid) if valid else []
