@@ -57,7 +57,7 @@ def main(data: Path, part: str = "adapt") -> None:
     print("| Task | Errors | Removed by the queue | Removed at random | Ratio |\n|---|--:|--:|--:|--:|")
 
     def show(name: str, before: float, queue: float, chance: float) -> None:
-        ratio = f"{queue / chance:.1f}" if chance > 0 else "–"
+        ratio = f"{queue / chance:.1f}" if chance >= 1 else "–"
         print(f"| {name} | {before:,.0f} | {queue:,.0f} | {chance:,.1f} | {ratio} |", flush=True)
 
     results = []

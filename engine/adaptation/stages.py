@@ -146,9 +146,8 @@ class Stages:
 def _accuracy(before: Outcomes, after: Outcomes) -> str:
     if before.accuracy is None or after.accuracy is None:
         return "no example could be held out to check it"
-    return f"held-out accuracy {before.accuracy:.1%} → {after.accuracy:.1%}" + CHANCE * (
-        after.accuracy < before.accuracy
-    )
+    worse = after.accuracy < before.accuracy
+    return f"held-out accuracy {before.accuracy:.1%} → {after.accuracy:.1%}" + CHANCE * worse
 
 
 def _separation(before: Outcomes, after: Outcomes) -> str:

@@ -102,7 +102,7 @@ class DiscoverPage(Page):
 
     def _draw_candidate(self, candidate: Candidate, width: int) -> Content:
         largest = max(each.size for each in self._candidates.items)
-        gauge = thin_bar(candidate.size / largest, max(0, width - 32))
+        gauge = thin_bar(candidate.size / largest, max(0, width - 36))
         return spread(candidate.name, gauge + f" {candidate.size:>{len(f'{largest:,}')},}", width)
 
     def _draw_line(self, line: str, width: int) -> Content:
