@@ -9,7 +9,7 @@ import typer
 
 from engine.errors import Cancelled, InputError
 from engine.training.hub import BASE_MODEL
-from engine.training.oproto_settings import DEFAULTS, EncoderName, OProtoSettings
+from engine.training.oproto_settings import DEFAULTS, EncoderName
 from engine.training.options import flag, with_settings
 from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device, tell, watched
 
