@@ -22,3 +22,7 @@ def fold(text: str) -> str:
 def printable(text: str) -> str:
     """The text with each control code spelled out, so that a terminal shows it and does not obey it."""
     return _UNSHOWABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

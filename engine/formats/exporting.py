@@ -13,11 +13,11 @@ from engine.formats import delimited, jsonl, rasa, semantic_router
 from engine.formats.content import Content, is_marker
 from engine.formats.options import Options
 from engine.formats.reading import read_source
-from engine.formats.report import counted, size_of, some
+from engine.formats.report import size_of, some
 from engine.formats.source import Source
 from engine.project.limits import quoted
 from engine.project.project import Intent, Project, Row
-from engine.text import tidy
+from engine.text import counted, tidy
 
 _WATSON_NAME = re.compile(r"(?!sys-)[\w.-]{1,128}")
 _WATSON_TEXT_LENGTH = 1024

@@ -9,13 +9,10 @@ from engine.formats.content import NO_LABEL, Content, Entry
 from engine.formats.source import Place
 from engine.project.limits import quoted
 from engine.project.project import Project, Row
+from engine.text import counted
 
 _SHOWN = 10
 _HINTS = {NO_LABEL: "; --empty-label can take them as out of domain, or fill down"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some(items: Sequence[str], limit: int = 5) -> str:

@@ -32,10 +32,6 @@ def label_name(label: str | None) -> str:
     return OUT_OF_DOMAIN if label is None else label
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def quoted(text: str, longest: int = 40) -> str:
     return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
 

@@ -3,10 +3,11 @@
 from textual import events
 from textual.content import Content
 
+from engine.text import counted
 from fewshot_tui.screens.tabs import TABS
 from fewshot_tui.state import Change
 from fewshot_tui.widgets.panel import View
-from fewshot_tui.widgets.text import cell, counted, plain, spread
+from fewshot_tui.widgets.text import cell, plain, spread
 
 
 class TopBar(View):

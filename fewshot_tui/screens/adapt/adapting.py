@@ -19,6 +19,7 @@ from engine.adaptation.comparison import Comparison, compare
 from engine.adaptation.corpus import Corpus
 from engine.adaptation.location import adaptation_file
 from engine.progress import Progress
+from engine.text import counted
 from fewshot_tui.job import Job
 from fewshot_tui.screens.adapt.changes import BeforeAndAfter
 from fewshot_tui.screens.adapt.page import Fitted, Page
@@ -27,7 +28,7 @@ from fewshot_tui.screens.adapt.source import SourcePanel
 from fewshot_tui.screens.dialogs.ask import Confirm
 from fewshot_tui.state import Change
 from fewshot_tui.widgets.panel import Panel
-from fewshot_tui.widgets.text import counted, plain
+from fewshot_tui.widgets.text import plain
 
 INTRODUCTION = (
     ("Adapt", "fits the classifier to how your users write, with no labels."),

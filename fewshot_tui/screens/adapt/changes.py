@@ -7,10 +7,11 @@ from textual.content import Content
 from textual.widget import Widget
 
 from engine.adaptation.comparison import Changed, Comparison, IntentChange
+from engine.text import counted
 from fewshot_tui.widgets.bars import thin_bar
 from fewshot_tui.widgets.panel import Panel, View
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import cell, counted, label_name, mark, plain
+from fewshot_tui.widgets.text import cell, label_name, mark, plain
 
 NAME_WIDTH, COUNT_WIDTH, F1_WIDTH = 17, 14, 13
 

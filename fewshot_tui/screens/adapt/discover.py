@@ -9,6 +9,7 @@ from textual.widget import Widget
 
 from engine.adaptation.corpus import Corpus
 from engine.adaptation.discovery import Candidate, Discovery, discover
+from engine.text import counted
 from fewshot_tui.job import Job
 from fewshot_tui.screens.adapt.page import Page
 from fewshot_tui.screens.dialogs.ask import AskEdit
@@ -17,7 +18,7 @@ from fewshot_tui.state import Change
 from fewshot_tui.widgets.bars import thin_bar
 from fewshot_tui.widgets.panel import Panel
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import counted, label_name, plain, quoted, spread
+from fewshot_tui.widgets.text import label_name, plain, quoted, spread
 
 
 class DiscoverPage(Page):

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from engine.adaptation.corpus import Corpus
 from engine.adaptation.review import ReviewQueue, Suggestion
 from engine.project.edits import teach
+from engine.text import counted
 from fewshot_tui.job import Job
 from fewshot_tui.screens.adapt.page import Page
 from fewshot_tui.screens.dialogs.pick import Picked, PickIntent
@@ -17,7 +18,7 @@ from fewshot_tui.state import Change
 from fewshot_tui.widgets.bars import bar
 from fewshot_tui.widgets.panel import Panel, View
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import cell, counted, label_name, plain, quoted, spread
+from fewshot_tui.widgets.text import cell, label_name, plain, quoted, spread
 
 TEXT_LINES = 2
 

@@ -11,11 +11,11 @@ from textual.message import Message
 from textual.widgets import Static
 
 from engine.adaptation.location import adaptation_file
-from engine.text import tidy
+from engine.text import counted, tidy
 from fewshot_tui.widgets.bars import ProgressLine
 from fewshot_tui.widgets.field import Field
 from fewshot_tui.widgets.panel import Panel
-from fewshot_tui.widgets.text import counted, plain
+from fewshot_tui.widgets.text import plain
 
 PROMPT = "Paste your logs here, one message a line, or type a file's path"
 

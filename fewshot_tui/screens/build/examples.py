@@ -9,14 +9,14 @@ from textual.binding import Binding
 
 from engine.project import edits
 from engine.project.project import Row
-from engine.text import tidy
+from engine.text import counted, tidy
 from fewshot_tui.screens.dialogs.ask import AskEdit
 from fewshot_tui.screens.dialogs.pick import Picked, PickIntent
 from fewshot_tui.widgets.field import Field
 from fewshot_tui.widgets.link import Link
 from fewshot_tui.widgets.panel import Panel
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import cell, counted, label_name, plain, quoted
+from fewshot_tui.widgets.text import cell, label_name, plain, quoted
 
 NO_EXAMPLES = "No examples yet. Type below what a user might say, or paste many lines at once. Three to twenty do well."
 NO_COUNTER_EXAMPLES = "Texts that must be rejected. None is needed: add one when the probe accepts what it should not."

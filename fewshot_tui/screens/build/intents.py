@@ -10,14 +10,14 @@ from textual.message import Message
 
 from engine.project import edits
 from engine.project.project import Intent
-from engine.text import tidy
+from engine.text import counted, tidy
 from fewshot_tui.screens.dialogs.ask import AskEdit, Confirm
 from fewshot_tui.screens.dialogs.pick import Picked, PickIntent
 from fewshot_tui.state import Change
 from fewshot_tui.widgets.link import Link
 from fewshot_tui.widgets.panel import Panel
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import OUT_OF_DOMAIN, counted, plain, quoted, spread
+from fewshot_tui.widgets.text import OUT_OF_DOMAIN, plain, quoted, spread
 
 
 class _Entry(NamedTuple):

@@ -11,11 +11,11 @@ from textual.widgets import Static
 
 from engine.project.edits import add_intent
 from engine.project.project import Project
-from engine.text import fold, tidy
+from engine.text import counted, fold, tidy
 from fewshot_tui.screens.dialogs.dialog import Dialog
 from fewshot_tui.widgets.field import Field
 from fewshot_tui.widgets.rows import RowList
-from fewshot_tui.widgets.text import OUT_OF_DOMAIN, counted, plain, spread
+from fewshot_tui.widgets.text import OUT_OF_DOMAIN, plain, spread
 
 T = TypeVar("T")
 

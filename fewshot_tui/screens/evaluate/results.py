@@ -8,9 +8,10 @@ from textual.content import Content
 from engine.evaluation.evaluation import Case, Confusion
 from engine.evaluation.metrics import IntentFigures
 from engine.project.project import Row
+from engine.text import counted
 from fewshot_tui.screens.evaluate.listing import Listing, case_account, case_line
 from fewshot_tui.widgets.bars import bar
-from fewshot_tui.widgets.text import cell, counted, plain, quoted, spread
+from fewshot_tui.widgets.text import cell, plain, quoted, spread
 
 NOTHING_YET = "There is nothing to measure yet."
 VISIT = Binding("enter", "visit", "show", priority=True)

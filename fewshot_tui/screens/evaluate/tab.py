@@ -13,6 +13,7 @@ from engine.evaluation.crossval import cross_validate
 from engine.evaluation.evaluation import Evaluation, Source
 from engine.evaluation.labelled import evaluate_file
 from engine.evaluation.metrics import Outcomes
+from engine.text import counted
 from fewshot_tui.figures import percent
 from fewshot_tui.job import Job
 from fewshot_tui.screens.dialogs.ask import AskText
@@ -24,7 +25,7 @@ from fewshot_tui.screens.evaluate.findings import LISTS, Findings
 from fewshot_tui.screens.evaluate.watcher import Watcher, is_fitted
 from fewshot_tui.state import Change
 from fewshot_tui.widgets.panel import Panel, Tab
-from fewshot_tui.widgets.text import counted, plain
+from fewshot_tui.widgets.text import plain
 
 SOURCES: tuple[Source, ...] = ("estimate", "tests", "file")
 

@@ -7,9 +7,10 @@ from textual.widget import Widget
 
 from engine.progress import Progress
 from engine.project.project import Project
+from engine.text import counted
 from fewshot_tui.job import Job
 from fewshot_tui.state import Change, Problems, State
-from fewshot_tui.widgets.text import counted, quoted
+from fewshot_tui.widgets.text import quoted
 
 if TYPE_CHECKING:
     from engine.classifier.predictor import Predictor
