@@ -16,7 +16,8 @@ def group_sums(rows: Vectors, groups: Indices, count: int) -> Vectors:
     """The sum of the rows of each of `count` groups: (count, width)."""
     order = np.argsort(groups, kind="stable")
     edges = np.searchsorted(groups[order], np.arange(count + 1))
-    sums = np.zeros((count, rows.shape[1]), np.float32)
-    for group in range(count):
+    sums, sizes = np.zeros((count, rows.shape[1]), np.float32), np.diff(edges)
+    sums[sizes == 1] = rows[order[edges[:-1][sizes == 1]]]
+    for group in np.flatnonzero(sizes > 1):
         sums[group] = rows[order[edges[group] : edges[group + 1]]].sum(axis=0)
     return sums

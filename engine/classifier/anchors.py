@@ -18,11 +18,12 @@ def _quota(sizes: Indices) -> int:
 
 def _cluster(vectors: Vectors, count: int) -> Indices:
     """Spherical k-means from evenly spaced rows, numbered from 0 with no gaps."""
-    centres = vectors[np.linspace(0, len(vectors) - 1, count).astype(np.intp)]
+    centres = vectors[np.arange(count) * (len(vectors) - 1) // max(1, count - 1)]
     for _ in range(2):
         members = (vectors @ centres.T).argmax(axis=1)
         centres = unit((members == np.arange(count)[:, None]).astype(np.float32) @ vectors)
-    return np.unique((vectors @ centres.T).argmax(axis=1), return_inverse=True)[1]
+    members = (vectors @ centres.T).argmax(axis=1)
+    return (np.bincount(members) > 0).cumsum()[members] - 1
 
 
 def anchor_rows(vectors: Vectors, labels: Indices) -> tuple[Indices, Vectors]:

@@ -1,16 +1,29 @@
 """From a project to its predictor."""
 
+from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, as_read
 from engine.classifier.solve import fit_head
-from engine.classifier.spelling import Speller
+from engine.classifier.spelling import Speller, words
 from engine.classifier.support import Support
 from engine.models.cache import encode_cached
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
 from engine.text import fold
+
+
+# An edit changes one intent, so the work on each intent's texts is remembered.
+@lru_cache(maxsize=4096)
+def _as_read(texts: tuple[str, ...], model: Model) -> list[str]:
+    return [as_read(text, model) for text in texts]
+
+
+@lru_cache(maxsize=4096)
+def _words(texts: tuple[str, ...]) -> list[str]:
+    return words(" ".join(texts))
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +47,8 @@ def _taught(project: Project, intents: tuple[str, ...]) -> dict[str, int]:
 
 def read_support(project: Project, model: Model) -> Support:
     support = Support.of(project)
-    return Support(support.intents, [as_read(text, model) for text in support.texts], support.labels)
+    texts = [text for group in support.groups() for text in _as_read(group, model)]
+    return Support(support.intents, texts, support.labels)
 
 
 def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predictor:
@@ -45,7 +59,7 @@ def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predicto
         support.intents,
         fit_head(support, vectors, model.background, project.scoring) if support.intents else None,
         model.card.calibration[project.scoring],
-        Speller.of(support.texts),
+        Speller(dict(Counter(chain.from_iterable(map(_words, support.groups()))))),
         _taught(project, support.intents),
         AUTO_THRESHOLD if project.threshold is None else project.threshold,
     )

@@ -1,14 +1,18 @@
 """Mending typos: an unknown word that is one slip away from a word of the project becomes that word."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 WORD = re.compile(r"(?<![\w'’])[^\W\d_]{3,24}(?![\w'’])")
 NEGATION = re.compile(r"(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should|must|ai)nt")
 """Typed without its apostrophe, a negation is one slip from its opposite: cant, can."""
+
+
+def words(text: str) -> list[str]:
+    return list(map(sys.intern, WORD.findall(text.lower())))
 
 
 def _shortened(word: str) -> set[str]:
@@ -28,10 +32,6 @@ def one_slip_apart(first: str, second: str) -> bool:
 class Speller:
     counts: dict[str, int]
     """How often the project uses each word."""
-
-    @classmethod
-    def of(cls, texts: Iterable[str]) -> "Speller":
-        return cls(dict(Counter(WORD.findall(" ".join(texts).lower()))))
 
     @cached_property
     def _index(self) -> dict[str, list[str]]:

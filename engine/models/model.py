@@ -39,13 +39,10 @@ class Model:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.card = ModelCard.read(folder)
+        self.max_characters = self.card.max_tokens * CHARACTERS_PER_TOKEN
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.folder,)
-
-    @property
-    def max_characters(self) -> int:
-        return self.card.max_tokens * CHARACTERS_PER_TOKEN
 
     @cached_property
     def tokens(self) -> Tokens:

@@ -133,7 +133,7 @@ def test_names_are_read_as_words(name):
     ],
 )
 def test_only_unknown_words_one_slip_away_are_mended(typed, read):
-    assert Speller.of(["can I cancel my order", "done"]).mend(typed, {"older"}.__contains__) == read
+    assert Speller(dict.fromkeys(["can", "cancel", "order", "done"], 1)).mend(typed, {"older"}.__contains__) == read
 
 
 @given(st.text("abc", max_size=5), st.text("abc", max_size=5))
