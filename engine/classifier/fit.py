@@ -15,29 +15,18 @@ from engine.project.project import Project
 from engine.text import fold
 
 
-# An edit changes one intent, so the work on each intent's texts is remembered.
-@lru_cache(maxsize=4096)
-def _as_read(texts: tuple[str, ...], model: Model) -> list[str]:
-    return [as_read(text, model) for text in texts]
-
-
-@lru_cache(maxsize=4096)
-def _words(texts: tuple[str, ...]) -> list[str]:
-    return words(" ".join(texts))
-
-
-@lru_cache(maxsize=4096)
-def _folded(texts: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(map(fold, texts))
+# An edit changes few texts, so the work on each is remembered, for as many as the largest project has.
+_remembered = lru_cache(maxsize=1 << 17)
+_as_read, _words, _fold = _remembered(as_read), _remembered(words), _remembered(fold)
 
 
 def _taught(project: Project, intents: tuple[str, ...]) -> dict[str, int]:
     """The texts that have one label. Where labels conflict, the fit decides."""
     examples = {intent.name: intent.examples for intent in project.intents}
-    taught = dict.fromkeys(_folded(project.out_of_domain), -1)
+    taught = dict.fromkeys(map(_fold, project.out_of_domain), -1)
     conflicts: set[str] = set()
     for label, name in enumerate(intents):
-        texts = _folded(examples[name])
+        texts = set(map(_fold, examples[name]))
         conflicts.update(filter(taught.__contains__, texts))
         taught.update(dict.fromkeys(texts, label))
     for text in conflicts:
@@ -47,8 +36,7 @@ def _taught(project: Project, intents: tuple[str, ...]) -> dict[str, int]:
 
 def read_support(project: Project, model: Model) -> Support:
     support = Support.of(project)
-    texts = [text for group in support.groups() for text in _as_read(group, model)]
-    return Support(support.intents, texts, support.labels)
+    return Support(support.intents, [_as_read(text, model) for text in support.texts], support.labels)
 
 
 def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predictor:
@@ -59,7 +47,7 @@ def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predicto
         support.intents,
         fit_head(support, vectors, model.background, project.scoring) if support.intents else None,
         model.card.calibration[project.scoring],
-        Speller(dict(Counter(chain.from_iterable(map(_words, support.groups()))))),
+        Speller(dict(Counter(chain.from_iterable(map(_words, support.texts))))),
         _taught(project, support.intents),
         AUTO_THRESHOLD if project.threshold is None else project.threshold,
     )

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -23,11 +22,6 @@ class Support:
     texts: list[str]
     labels: Indices
     """Each text's place in `intents`, ascending. Counter-examples come last, with the label `len(intents)`."""
-
-    def groups(self) -> list[tuple[str, ...]]:
-        """The texts of each intent, then the counter-examples."""
-        edges = np.searchsorted(self.labels, np.arange(len(self.intents) + 2)).tolist()
-        return [tuple(self.texts[start:end]) for start, end in pairwise(edges)]
 
     @classmethod
     def of(cls, project: Project) -> "Support":
