@@ -18,7 +18,7 @@ NO_TEXT = "no text"
 
 def is_marker(label: str) -> bool:
     """Whether the label is one by which Rasa, Watson, LUIS and the tables made for them say out of domain."""
-    return label == "None" or label.partition("/")[0] == OUT_OF_SCOPE
+    return label == "None" or label.partition("/")[0].lower() == OUT_OF_SCOPE
 
 
 class Entry(NamedTuple):

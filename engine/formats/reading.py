@@ -25,6 +25,7 @@ from engine.formats.content import NO_LABEL, Content, Reader, is_marker
 from engine.formats.options import AUTOMATIC, Options
 from engine.formats.source import Source
 from engine.project.project import Row
+from engine.text import fold
 
 # In the order in which they are asked: the most particular first.
 READERS = {
@@ -70,7 +71,8 @@ def _reader(source: Source) -> Reader:
 
 def _mark_out_of_domain(content: Content, reader: Reader, extra: tuple[str, ...]) -> None:
     counts = Counter(entry.label for entry in content.entries if entry.label)
-    marked = [name for name in {**counts, **content.intents} if name in extra or (reader.markers and is_marker(name))]
+    names, chosen = {**counts, **content.intents}, set(map(fold, extra))
+    marked = [name for name in names if fold(name) in chosen or (reader.markers and is_marker(name))]
     for name in marked:
         content.intents.pop(name, None)
         if counts[name]:

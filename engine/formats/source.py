@@ -33,6 +33,18 @@ def line_too_long(place: Place) -> InputError:
     return InputError(f"{place}: longer than the limit of {limits.LINE_CHARACTERS:,} characters; split the line")
 
 
+def ends_lines_with_returns(text: str) -> bool:
+    """As Excel's "CSV (Macintosh)" does, which still has line feeds inside cells. Elsewhere a lone return is text."""
+    text = text.rstrip("\r")
+    return text.count("\r") - text.count("\r\n") - text.count("\r\r\n") > text.count("\n")
+
+
+def with_line_feeds(text: str, name: str) -> str:
+    if text.count("\0") > 2 + len(text) // 20:
+        raise InputError(f"{name}: full of zero bytes, so not text; save it as UTF-8")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+
+
 def split_lines(text: str, name: str, first: int = 1) -> list[str]:
     """Only line feeds end a line: `str.splitlines` would also break a text at a form feed or U+2028."""
     if text.count("\n") > limits.LINES:
@@ -72,12 +84,8 @@ class Source:
     @cached_property
     def text(self) -> str:
         """With every line ended by a line feed."""
-        text = self.decoded.text
-        if text.count("\0") > 2 + len(text) // 20:
-            raise self.error(0, "full of zero bytes, so not text; save it as UTF-8")
-        if "\n" not in text:
-            return text.replace("\r", "\n")
-        return text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+        text = with_line_feeds(self.decoded.text, self.name)
+        return text.replace("\r", "\n") if ends_lines_with_returns(self.decoded.text) else text
 
     @cached_property
     def lines(self) -> list[str]:

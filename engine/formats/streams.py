@@ -8,7 +8,8 @@ from itertools import chain
 
 from engine.errors import InputError
 from engine.formats import limits
-from engine.formats.source import Place, Source, line_too_long, split_lines
+from engine.formats.decoding import decode
+from engine.formats.source import Place, ends_lines_with_returns, line_too_long, split_lines, with_line_feeds
 
 _BLOCK_BYTES = 1 << 16
 
@@ -26,20 +27,28 @@ def _blocks(stream: io.BufferedIOBase, name: str) -> Iterator[bytes]:
         raise InputError(f"{name}: starts as UTF-16 but is damaged; save it as UTF-8") from None
 
 
+def _returns_as_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Judged once, by the first block, so that a later line with returns in it stays one line."""
+    blocks = chain([first := next(blocks, b"")], blocks)
+    if not ends_lines_with_returns(first.decode("latin-1")):
+        return blocks
+    return (block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") for block in blocks)
+
+
 def line_batches(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
     """Each batch is the whole lines that have come, with no wait for more."""
     rest, number = b"", 1
 
     def lines(data: bytes) -> list[str]:
         where = name if number == 1 else f"{name}, from line {number}"
-        return split_lines(Source(where, lambda: data).text, name, number)
+        return split_lines(with_line_feeds(decode(data, where), where), name, number)
 
-    for block in _blocks(stream, name):
+    for block in _returns_as_line_feeds(_blocks(stream, name)):
         whole, end, rest = (rest + block).rpartition(b"\n")
         if end:
             yield (batch := lines(whole + end))
             number += len(batch)
         elif len(rest) > 4 * limits.LINE_CHARACTERS:
             raise line_too_long(Place(name, number))
-    if rest and (batch := lines(rest if number == 1 else rest + b"\n")):
+    if rest and (batch := lines(rest + b"\n")):
         yield batch

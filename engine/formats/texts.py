@@ -19,7 +19,7 @@ from engine.formats.source import Source
 from engine.formats.streams import line_batches
 from engine.formats.table import CORPUS_TEXT
 
-_DOCUMENTS = (".json", ".yml", ".yaml")
+_DOCUMENTS = (".json", ".yml", ".yaml", ".toml")
 _TABLE_BATCH = 1_000
 _STDIN = "standard input"
 

@@ -158,3 +158,12 @@ def test_two_tables_in_a_workbook_need_a_choice(rows):
 def test_a_sheet_with_a_far_stray_cell_is_refused_before_it_is_loaded(rows):
     with pytest.raises(InputError, match="stray"):
         rows(workbook(lambda book: book["a"].cell(1_000_000, 16_000, "x"), a=ROWS))
+
+
+def test_a_marker_is_one_in_any_letter_case(rows):
+    found = rows("text,label\na,Out_Of_Scope\nb,OUT_OF_SCOPE/x\nc,OOS\nd,greet\n", out_of_domain=("oos",))
+    assert [label for _, label in found] == [None, None, None, "greet"]
+
+
+def test_rows_may_end_in_returns_while_a_cell_holds_a_line_feed(rows):
+    assert rows('text,label\r"good\nmorning",greet\rbye,leave\r') == [("good morning", "greet"), ("bye", "leave")]

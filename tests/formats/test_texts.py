@@ -113,3 +113,17 @@ def test_a_labelled_file_is_a_corpus_too(saved):
 def test_a_missing_file_is_a_message(tmp_path):
     with pytest.raises(InputError, match=r"gone.txt: no such file"):
         streamed(tmp_path / "gone.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("log.txt", "hi\rthere\ryou\n", ["hi", "there", "you"]),
+        ("log.csv", "text,label\rhi,a\ryo,b\r\n", ["hi", "yo"]),
+        ("log.txt", "one\ntwo\rstill two\nthree\n", ["one", "two\rstill two", "three"]),
+        ("bot.toml", 'format = 1\n[intents.greet]\nexamples = ["hi", "yo"]\n', ["hi", "yo"]),
+    ],
+)
+def test_a_file_gives_the_same_texts_whole_and_streamed(saved, name, content, texts):
+    path = saved(content, name)
+    assert read_texts(path) == [text for batch in stream_batches(path) for text in batch] == texts
