@@ -47,8 +47,10 @@ def evaluate_file(
     from engine.formats.reading import read_rows
 
     names = {fold(intent.name): intent.name for intent in project.intents}
+    exact = set(predictor.intents)  # a file edited by hand may have names that differ only in case
     rows = [
-        Row(text, None if label is None else names.get(fold(label), label)) for text, label in read_rows(path, options)
+        Row(text, label if label is None or label in exact else names.get(fold(label), label))
+        for text, label in read_rows(path, options)
     ]
     labelled = [label for _, label in rows if label is not None]
     strangers = [label for label in labelled if fold(label) not in names]

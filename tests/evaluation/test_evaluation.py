@@ -8,6 +8,7 @@ from engine.evaluation import labelled
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.labelled import evaluate_file
 from engine.evaluation.metrics import Outcomes
+from engine.project.project import Intent, Project
 
 ROWS = [
     ("right", "a", "a", 0.9),
@@ -75,3 +76,10 @@ def test_a_file_of_another_project_is_refused(measure):
 
 def test_rows_that_are_also_examples_are_pointed_out(measure):
     assert "include 1 of these 2 texts" in measure(("My cancel order", "cancel"), ("zebra", None)).notes[0]
+
+
+def test_intents_that_differ_only_in_case_keep_their_own_rows(tidy_project, tmp_path):
+    project = Project((Intent("IT", ("my laptop broke",)), Intent("it", ("in italian",))), model=tidy_project.model)
+    path = tmp_path / "test.csv"
+    path.write_text("text,label\nmy laptop broke,IT\nin italian,it\n")
+    assert evaluate_file(project, build(project), path).outcomes.accuracy == 1
