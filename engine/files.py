@@ -1,5 +1,6 @@
 """Writing files and folders so that a crash leaves the old state or the new one."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -10,6 +11,12 @@ from pathlib import Path
 
 def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """What a process that was killed while it wrote this file has left beside it."""
+    path = path.resolve()
+    return list(path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.classifier.predictor import Predictor, Reading
 from engine.errors import InputError
 from engine.progress import SILENT, Progress
-from engine.text import fold, tidy
+from engine.text import counted, fold, tidy
 from engine.vectors import Indices, Vectors
 
 MOST_LINES = 12_000
@@ -71,7 +71,7 @@ class Corpus:
 
     @property
     def description(self) -> str:
-        said = f"{self.total:,} line{'s' * (self.total != 1)}"
+        said = counted(self.total, "line")
         if self.distinct < self.total:
             said += f", {self.distinct:,} distinct"
         return f"{said}, of which a sample of {len(self):,} was read" if len(self) < self.distinct else said

@@ -9,7 +9,7 @@ from engine.adaptation.clusters import SMALLEST, clusters
 from engine.adaptation.corpus import Corpus, Verdicts
 from engine.adaptation.naming import Namer
 from engine.classifier.adapted import log_odds
-from engine.classifier.predictor import Predictor
+from engine.classifier.predictor import LEAST_READABLE, Predictor
 from engine.progress import SILENT, Progress
 from engine.project.edits import add_intent, teach
 from engine.project.project import Project
@@ -58,9 +58,9 @@ class Discovery:
 
     @property
     def description(self) -> str:
-        said = f"Rejected: {self.rejected:,}" + f", of which {self.searched:,} were searched" * (
-            self.searched < self.rejected
-        )
+        said = f"Rejected: {self.rejected:,}"
+        if self.searched < self.rejected:
+            said += f", of which {self.searched:,} were searched"
         if not self.candidates:
             return f"{said}. No {SMALLEST} of them are alike enough to make an intent." if self.rejected else f"{said}."
         return f"{said}. Candidate intents: {len(self.candidates):,}."
@@ -72,9 +72,8 @@ def discover(predictor: Predictor, corpus: Corpus, progress: Progress = SILENT) 
     rejected = ~verdicts.accepted(predictor.threshold)
     doubtful = np.flatnonzero(log_odds(verdicts.score) < log_odds(np.array(predictor.threshold)) + BARELY_ACCEPTED)
     open_ = np.array([row for row in doubtful.tolist() if fold(texts[row]) not in predictor.taught], np.intp)
-    searched = np.array([row for row in open_.tolist() if predictor.model.readable(texts[row]) >= 0.5], np.intp)[
-        :MOST_CLUSTERED
-    ]
+    readable = [row for row in open_.tolist() if predictor.model.readable(texts[row]) >= LEAST_READABLE]
+    searched = np.array(readable[:MOST_CLUSTERED], np.intp)
     groups = [searched[members] for members in clusters(vectors[searched], progress)]
     groups = [rows for rows in groups if rejected[rows].mean() >= LEAST_REJECTED]
     groups.sort(key=lambda rows: -corpus.counts[rows].sum())

@@ -1,6 +1,5 @@
 """The adaptation that a project has on disk: keeping it, applying it, rebuilding it and undoing it."""
 
-import glob
 import shlex
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +16,7 @@ from engine.adaptation.location import adaptation_file, rebuilt_file, version
 from engine.adaptation.storage import read_adaptation, to_bytes
 from engine.classifier.predictor import Predictor
 from engine.errors import InputError
-from engine.files import write_atomically
+from engine.files import drafts_of, write_atomically
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
 
@@ -60,8 +59,8 @@ def undo(path: Path) -> bool:
 
 def _delete_by_products(path: Path) -> None:
     """The rebuilt copy, and the drafts of a process that was killed while it saved. Both hold lines of the corpus."""
-    file = adaptation_file(path)
-    for each in (*file.parent.glob(f".{glob.escape(file.name)}.*.tmp"), rebuilt_file(path)):
+    rebuilt = rebuilt_file(path)
+    for each in (*drafts_of(adaptation_file(path)), *drafts_of(rebuilt), rebuilt):
         if each.exists():
             each.unlink(missing_ok=True)
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.adaptation.corpus import Verdicts, lots
 from engine.classifier.head import LETTERS_SHARE, meaning_kernel
 from engine.classifier.letters import grams, letter_vectors, rarities
-from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, Reading
+from engine.classifier.predictor import AUTO_THRESHOLD, LEAST_READABLE, Predictor, Reading
 from engine.progress import SILENT, Progress
 from engine.vectors import Vectors
 
@@ -31,7 +31,7 @@ def retained(reading: Reading, verdicts: Verdicts, predictor: Predictor) -> Read
     sizes = np.bincount(verdicts.best[accepted], minlength=len(predictor.intents)) + 1
     weights = np.where(accepted, np.sqrt(sizes.mean() / sizes[verdicts.best]), 0.25 + verdicts.score)
     order = lots([text[::-1] for text in reading.spelled], weights)  # reversed, to be another draw than the sample's
-    readable = [row for row in order if predictor.model.readable(reading.spelled[row]) >= 0.5]
+    readable = [row for row in order if predictor.model.readable(reading.spelled[row]) >= LEAST_READABLE]
     return reading.take(readable[:room])
 
 

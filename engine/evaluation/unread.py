@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
-from engine.classifier.predictor import MULTILINGUAL_MODEL
+from engine.classifier.predictor import LEAST_READABLE, MULTILINGUAL_MODEL
 from engine.evaluation.problem import Fix, Kind, Problem, named
 from engine.models.lookup import find_model, installed_models, model_reference
 from engine.models.model import Model
@@ -11,14 +11,12 @@ from engine.project import edits
 from engine.project.limits import quoted
 from engine.project.project import Project, Row
 
-LEGIBLE = 0.5
-"""Below this share of known letters, the classifier distrusts a text."""
 STRAY_SHARE = 0.1
 """Up to this share of a project, foreign examples are taken for slips and not for a language that it must serve."""
 
 
 def can_read(model: Model, text: str) -> bool:
-    return model.readable(text) >= LEGIBLE
+    return model.readable(text) >= LEAST_READABLE
 
 
 def unreadable(rows: Sequence[Row], total: int, model: Model) -> Iterator[Problem]:

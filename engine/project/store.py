@@ -1,7 +1,6 @@
 """An open project: each edit is saved at once, can be undone, and starts from what is on disk."""
 
 import errno
-import glob
 import os
 import threading
 from collections import deque
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.errors import InputError
-from engine.files import write_atomically
+from engine.files import drafts_of, write_atomically
 from engine.formats.decoding import decode
 from engine.project.document.document import Document
 from engine.project.file import parse_project, read_bytes
@@ -142,8 +141,7 @@ class ProjectStore:
         """Remove what a killed save left. Under the lock, no draft is in use."""
         if not self._swept:
             self._swept = True
-            path = self.path.resolve()
-            for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+            for draft in drafts_of(self.path):
                 with suppress(OSError):
                     draft.unlink()
 

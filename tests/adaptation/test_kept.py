@@ -38,7 +38,7 @@ def test_a_kept_adaptation_scores_exactly_as_it_did_before_it_was_saved(world, a
 def test_undo_restores_the_scores_and_leaves_no_line_behind(world, adaptation, path, other_model):
     file = kept.keep(path, adaptation)
     build(replace(world.project, model=other_model), path)
-    file.with_name(f".{file.name}.0a1b.tmp").write_bytes(b"left by a kill")
+    file.with_name(f".{file.name}.0a1b2c3d.tmp").write_bytes(b"left by a kill")
     assert kept.undo(path)
     assert not file.parent.exists()
     np.testing.assert_array_equal(scores(world, build(world.project, path)), scores(world, world.predictor))
