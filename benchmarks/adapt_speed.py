@@ -3,23 +3,15 @@
 import multiprocessing
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from benchmarks.processes import fewshot, sentences
+from benchmarks.processes import fewshot, seconds, sentences
 
 ROUNDS = 5
 API_ROWS = "API: one text, ms", "API: 1,000 texts, ms", "API: edit to new scores, ms"
-
-
-def _milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - start)
 
 
 def time_api(path: Path, probes: list[str]) -> list[list[float]]:
@@ -36,9 +28,9 @@ def time_api(path: Path, probes: list[str]) -> list[list[float]]:
             add_examples(project, project.intents[0].name, [f"{beside} {probe}"[-60:]]) for probe in probes[:ROUNDS]
         ]
         return [
-            median(_milliseconds(lambda: predictor.predict(probe)) for probe in probes[:200]),  # noqa: B023
-            _milliseconds(lambda: predictor.predict_many(probes)),
-            median(_milliseconds(lambda: build(edited, beside).predict("hello")) for edited in edits),  # noqa: B023
+            1000 * median(seconds(predictor.predict, probe) for probe in probes[:200]),
+            1000 * seconds(predictor.predict_many, probes),
+            1000 * median(seconds(lambda each: build(each, beside).predict("hello"), edited) for edited in edits),
         ]
 
     return [measure(None), measure(path)]

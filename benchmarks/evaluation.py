@@ -2,13 +2,12 @@
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from threadpoolctl import threadpool_limits
 
+from benchmarks.processes import seconds
 from benchmarks.terminal import Terminal
 from engine.api import build
 from engine.evaluation.crossval import cross_validate
@@ -21,12 +20,6 @@ from engine.project.store import ProjectStore
 
 F3, RIGHT, LEFT = "\x1bOR", "\x1b[C", "\x1b[D"
 REPEATS, MOVES = 5, 15
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 def in_engine(project: Project, test: Path) -> dict[str, list[float]]:

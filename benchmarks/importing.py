@@ -1,13 +1,12 @@
 """Time `fewshot import` on 100,000 rows in each format, whole process: python -m benchmarks.importing DATA_DIR"""
 
 import json
-import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.processes import fewshot
 from engine.formats.exporting import prepare
 from engine.formats.reading import read_rows
 from engine.project.file import read_project
@@ -44,19 +43,12 @@ def _write_files(rows: list[Row], folder: Path) -> dict[str, Path]:
     return files
 
 
-def _seconds(file: Path, into: Path) -> float:
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "fewshot_tui.cli", "import", str(file), "--into", str(into)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
 def main(data: Path) -> None:
     print(f"| {ROWS:,} rows of | MB | Into a new project, s | Again, with nothing new, s |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for title, file in _write_files(_rows(data), Path(folder)).items():
             into = file.with_name(f"{file.name}.toml")
-            first, again = _seconds(file, into), _seconds(file, into)
+            first, again = (fewshot("import", file, "--into", into).seconds for _ in range(2))
             if (count := sum(1 for _ in read_project(into).rows())) != ROWS:
                 raise SystemExit(f"{title}: {count:,} rows were imported")
             print(f"| {title} | {file.stat().st_size / 1e6:.1f} | {first:.1f} | {again:.1f} |", flush=True)

@@ -1,11 +1,11 @@
-"""Running `fewshot` as users do. A child's peak memory starts from its parent's, so callers stay small."""
+"""Timing calls and `fewshot` processes. A child's peak memory starts from its parent's, so callers stay small."""
 
 import json
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,9 +25,15 @@ def run(command: list[str]) -> Cost:
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    if os.waitstatus_to_exitcode(status):
         raise SystemExit(f"failed: {command}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
 
 
 def sentences(files: Iterable[Path]) -> Iterator[str]:

@@ -8,15 +8,12 @@ import json
 import multiprocessing
 import os
 import tempfile
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from benchmarks.processes import fewshot, sentences
+from benchmarks.processes import fewshot, seconds, sentences
 from engine.project import edits
 from engine.project.limits import MAX_EXAMPLES, MAX_INTENTS
 from engine.project.project import DEFAULT_MODEL
@@ -38,12 +35,6 @@ def write_examples(data: Path, intents: int, examples: int, path: Path) -> None:
             file.write(json.dumps(row) + "\n")
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def time_api(path: Path, probes: list[str]) -> str:
     from engine.api import build
     from engine.project.store import ProjectStore
@@ -55,9 +46,9 @@ def time_api(path: Path, probes: list[str]) -> str:
         store.apply("add", lambda project: edits.add_examples(project, "topic 0", [text]))
         build(store.project, path).predict(probes[0])
 
-    edited = median(_seconds(partial(edit, text)) for text in probes[1 : EDITS + 1])
-    one = median(_seconds(partial(predictor.predict, text)) for text in probes[:100])
-    rate = len(probes) / _seconds(lambda: predictor.predict_many(probes))
+    edited = median(seconds(edit, text) for text in probes[1 : EDITS + 1])
+    one = median(seconds(predictor.predict, text) for text in probes[:100])
+    rate = len(probes) / seconds(predictor.predict_many, probes)
     return f"{edited * 1e3:,.0f} | {one * 1e3:.1f} | {rate:,.0f}"
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib
 
+from benchmarks.comparison_tables import markdown
 from benchmarks.papers import dba_report, oproto_report
 from benchmarks.papers.results import RESULTS, read_results
 
@@ -17,13 +18,7 @@ _STEADY_SVG = {"svg.hashsalt": "fewshot-tui", "svg.fonttype": "none"}
 
 def filled(page: str, tables: dict[str, list[list[str]]]) -> str:
     """The page with each table, header first, under the comment that names it."""
-
-    def table(place: re.Match[str]) -> str:
-        header, *rows = tables[place[2]]
-        rule = ["---", *["--:"] * (len(header) - 1)]
-        return place[1] + "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-
-    return _PLACE.sub(table, page)
+    return _PLACE.sub(lambda place: f"{place[1]}{markdown(tables[place[2]])}\n", page)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
