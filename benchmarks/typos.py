@@ -13,6 +13,6 @@ def with_typo(text: str, random: Generator) -> str:
         return text
     start, end = words[random.integers(len(words))].span()
     place, letter = random.integers(start, end - 1), string.ascii_lowercase[random.integers(26)]
-    first, second = text[place : place + 2]
+    first, second = text[place], text[place + 1]
     slips = (first, first + letter + second, first + letter, second + first)
     return text[:place] + slips[random.integers(len(slips))] + text[place + 2 :]
