@@ -20,6 +20,7 @@ from benchmarks.comparison_tables import PRODUCT, RESULTS, SERVICES, UNTRAINED, 
 from engine.evaluation.metrics import Outcomes
 from engine.files import write_atomically
 from engine.project.project import DEFAULT_MODEL, Project
+from engine.training.hub import BASE_MODEL
 from engine.training.tasks import Split, read_splits
 
 PEERS: dict[str, Callable[[str], peers.Peer]] = {
@@ -99,7 +100,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.compare", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_DIR", help="the folder that holds intents/test")
     parser.add_argument("--only", action="append", choices=SYSTEMS, help="run just this system; may be repeated")
-    parser.add_argument("--base-model", default=peers.BASE_MODEL, help="the peers' encoder: a hub name or a folder")
+    parser.add_argument("--base-model", default=BASE_MODEL, help="the peers' encoder: a hub name or a folder")
     parser.add_argument("--untrained", metavar="MODEL", help="the base model, as added by `fewshot models add`")
     parser.add_argument("--jobs", type=int, default=1, help="how many tasks to run at once, each in a process")
     options = parser.parse_args()

@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
 from engine.project.project import Project, Row
-
-BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+from engine.training.hub import BASE_MODEL
 
 Answers = tuple[list[str | None], list[float]]
 """For each text, the top intent and its score."""

@@ -16,10 +16,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.processes import FEWSHOT, Cost, run
+from benchmarks.processes import FEWSHOT, Cost, run, seconds
 from engine.formats.reading import read_rows
 from engine.project.project import Project
 from engine.project.store import ProjectStore
+from engine.training.hub import BASE_MODEL
 
 Predict = Callable[[Sequence[str]], object]
 
@@ -79,16 +80,10 @@ def systems(project: Project, base_model: str, folder: Path) -> dict[str, Predic
     return found
 
 
-def seconds(predict: Predict, texts: Sequence[str]) -> float:
-    start = time.perf_counter()
-    predict(texts)
-    return time.perf_counter() - start
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_DIR", help="the folder that holds intents/test")
-    parser.add_argument("--base-model", default=peers.BASE_MODEL, help="the peers' encoder: a hub name or a folder")
+    parser.add_argument("--base-model", default=BASE_MODEL, help="the peers' encoder: a hub name or a folder")
     options = parser.parse_args()
     task = options.data / "intents" / "test" / "clinc150-5shot"
     project, texts = (

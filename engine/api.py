@@ -14,12 +14,14 @@ from engine.models.lookup import find_model
 from engine.progress import SILENT, Progress
 from engine.project import edits
 from engine.project.file import read_project
-from engine.project.project import DEFAULT_MODEL, Project
+from engine.project.limits import check_size
+from engine.project.project import DEFAULT_MODEL, Intent, Project
+from engine.text import fold
 
 
 def build(project: Project, path: Path | None = None, progress: Progress = SILENT) -> Predictor:
     """`path` is the project's file, beside which its model folder and its adaptation may lie."""
-    model = find_model(project.model, path.parent if path else None)
+    model = find_model(project.model, path.resolve().parent if path else None)
     predictor = fit(project, model, progress)
     if path and adaptation_file(path).exists():
         from engine.adaptation.kept import with_kept
@@ -34,6 +36,11 @@ def _listed(texts: Iterable[str], what: str) -> list[str]:
     if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
         raise TypeError(f"{what} must be a list of strings")
     return listed
+
+
+def _intent(name: str, examples: Iterable[str]) -> Intent:
+    alone, texts = edits.add_intent(Project(), name), _listed(examples, f"the examples of {name!r}")
+    return (edits.add_examples(alone, alone.intents[0].name, texts) if texts else alone).intents[0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,11 +65,10 @@ class Classifier:
         """`examples` has the texts of each intent. Without a `threshold`, it is automatic."""
         if not examples:
             raise InputError("a classifier needs at least one intent")
-        project = edits.set_threshold(Project(model=str(model)), threshold)
-        for name in _listed(examples, "the intents' names"):
-            project = edits.add_intent(project, name)
-            texts = _listed(examples[name], f"the examples of {name!r}")
-            project = edits.add_examples(project, project.intents[-1].name, texts) if texts else project
+        intents = tuple(_intent(name, examples[name]) for name in _listed(examples, "the intents' names"))
+        if len({fold(intent.name) for intent in intents}) < len(intents):
+            raise InputError("two intents' names differ only in case or spacing; rename one, or merge the two")
+        project = edits.set_threshold(check_size(Project(intents, model=str(model))), threshold)
         if counter_examples := _listed(out_of_domain, "out_of_domain"):
             project = edits.add_examples(project, None, counter_examples)
         return cls(build(project))

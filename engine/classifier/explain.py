@@ -42,7 +42,7 @@ def nearest_examples(project: Project, predictor: Predictor, text: str, count: i
         return []
     cosines = vectors @ reading.vectors[0]
     nearest = np.argsort(-cosines, kind="stable")[:count]
-    return [Neighbour(*rows[row], float(cosines[row].clip(0, 1))) for row in nearest]
+    return [Neighbour(rows[row].text, rows[row].label, float(cosines[row].clip(0, 1))) for row in nearest]
 
 
 def word_effects(predictor: Predictor, text: str) -> list[WordEffect]:

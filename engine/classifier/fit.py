@@ -14,7 +14,6 @@ from engine.progress import SILENT, Progress
 from engine.project.project import Project
 from engine.text import fold
 
-
 # An edit changes few texts, so the work on each is remembered, for as many as the largest project has.
 _remembered = lru_cache(maxsize=1 << 17)
 _as_read, _words, _fold = _remembered(as_read), _remembered(words), _remembered(fold)

@@ -52,7 +52,8 @@ def _ridge(anchors: Vectors, letters: Vectors, targets: Vectors) -> tuple[Vector
 def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: Scoring = "blend") -> Head:
     count, labels = len(support.intents), support.labels
     examples = int(np.searchsorted(labels, count))
-    means = group_sums(vectors, labels, count) / np.bincount(labels)[:count, None].astype(np.float32)
+    means = group_sums(vectors, labels, count)
+    means /= np.bincount(labels)[:count, None]
     anchor_of, anchors = anchor_rows(vectors, labels)
     ends = int(anchor_of[examples - 1]) + 1, len(anchors)
     if scoring == "prototype":

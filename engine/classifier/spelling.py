@@ -47,7 +47,10 @@ class Speller:
             word = match[0].lower()
             if word in self.counts or is_word(word) or NEGATION.fullmatch(word):
                 return match[0]
+            if not word.islower():  # in scripts without case, such as Chinese, one letter can reverse a sentence
+                return match[0]
             near = {other for form in (word, *_shortened(word)) for other in self._index.get(form, ())}
+            near.discard(word[1:])  # a prefix, as in atypical
             slips = [(self.counts[other], other) for other in near if one_slip_apart(word, other)]
             return max(slips)[1] if slips else match[0]
 

@@ -48,8 +48,10 @@ def open_model(folder: Path) -> Model:
 
 def find_model(name: str, base: Path | None = None) -> Model:
     """A bundled model, a folder (relative to `base`), or an added model by its short or its hub name."""
-    folders = [BUNDLED / name, (base or Path()) / os.path.expanduser(name), added_folder() / name]  # noqa: PTH111
-    if name.count("/") == 1 and not name.startswith((".", "/", "~")):
+    folders = [(base or Path()) / os.path.expanduser(name)]  # noqa: PTH111
+    if Path(name).name == name:
+        folders = [BUNDLED / name, *folders, added_folder() / name]
+    elif name.count("/") == 1 and not name.startswith((".", "/", "~")):
         folders.append(added_folder() / Path(name).name)
     for folder in folders:
         if os.path.isfile(folder / CARD_FILE):  # noqa: PTH113 (pathlib raises on a name that is too long)

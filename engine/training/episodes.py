@@ -28,7 +28,7 @@ class Episode:
 
 
 def pick(items: Sequence[T], random: Generator) -> T:
-    return items[random.integers(len(items))]
+    return items[int(random.integers(len(items)))]
 
 
 def shuffled(items: Sequence[T], random: Generator) -> list[T]:

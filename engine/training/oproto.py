@@ -51,6 +51,8 @@ class OProto:
         self.optimizer = torch.optim.AdamW(self.weights, weight_decay=settings.weight_decay, fused=True)
         self.best = copy.deepcopy(self.weights)
         self.standing = Standing()
+        first = [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in self.weights]
+        self._identity = hashlib.sha256(ascii((settings, tasks, valid, first)).encode()).digest()
         self._ids: dict[str, list[int]] = {}
 
     def run(
@@ -82,7 +84,7 @@ class OProto:
         return self.standing
 
     def resume(self, path: Path) -> None:
-        checkpoint = self._checkpoint(path)
+        checkpoint = Checkpoint(path, self._identity)
         step = checkpoint.restore("oproto", self._parts())
         loss, best_step, best_merit = checkpoint.tensors["standing"].tolist()
         self.standing = Standing(step, loss, int(best_step), best_merit)
@@ -127,13 +129,9 @@ class OProto:
     def _parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
         return {"weights": self.weights, "best": self.best, "optimizer": self.optimizer}
 
-    def _checkpoint(self, path: Path) -> Checkpoint:
-        run = self.settings, self.tasks, self.valid, [weight.shape for weight in self.weights]
-        return Checkpoint(path, hashlib.sha256(ascii(run).encode()).digest())
-
     def _save(self, path: Path | None) -> None:
         if path is not None:
-            checkpoint = self._checkpoint(path)
+            checkpoint = Checkpoint(path, self._identity)
             checkpoint.keep("oproto", self.standing.step, self._parts())
             checkpoint.tensors["standing"] = torch.tensor(astuple(self.standing)[1:], dtype=torch.float64)
             checkpoint.write()

@@ -40,7 +40,7 @@ def with_settings(defaults: Mapping[str, Any]) -> Callable[[Command], Command]:
         values = {case: getattr(settings, name) for case, settings in defaults.items()}
         same = len(set(values.values())) == 1
         shown = str(next(iter(values.values()))) if same else ", ".join(f"{k}: {v}" for k, v in values.items())
-        annotation = Annotated[Optional[kind], typer.Option(help=help, show_default=shown)]  # type: ignore[valid-type]  # noqa: UP045
+        annotation = Annotated[Optional[kind], typer.Option(help=help, show_default=shown)]  # noqa: UP045
         return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
     def decorate(command: Command) -> Command:

@@ -129,11 +129,15 @@ def test_names_are_read_as_words(name):
         ("older", "older"),
         ("cnacle", "cnacle"),
         ("i cant or dont", "i cant or dont"),
+        ("我不要取消 acancel", "我不要取消 acancel"),
         ("cancels2", "cancels2"),
     ],
 )
 def test_only_unknown_words_one_slip_away_are_mended(typed, read):
-    assert Speller(dict.fromkeys(["can", "cancel", "order", "done"], 1)).mend(typed, {"older"}.__contains__) == read
+    assert (
+        Speller(dict.fromkeys(["can", "cancel", "order", "done", "我要取消"], 1)).mend(typed, {"older"}.__contains__)
+        == read
+    )
 
 
 @given(st.text("abc", max_size=5), st.text("abc", max_size=5))
