@@ -34,6 +34,8 @@ class TypeAheadApp(App[None]):
 
     async def _check_bindings(self, key: str, priority: bool = False) -> bool:
         """All bindings are tried when the key arrives, so none is when it bubbles back."""
+        if self._in_word:  # Textual leaves letters to a field too, but misses those whose key it renames, such as "/".
+            return False
         return priority and (await super()._check_bindings(key, True) or await super()._check_bindings(key, False))
 
     def holds_keys(self) -> bool:

@@ -1,4 +1,5 @@
 import re
+import string
 
 from engine.api import build
 from engine.project.edits import examples_of
@@ -91,3 +92,15 @@ async def test_a_very_long_paste_is_scored_and_the_user_told(drive):
         await ui.paste("cancel my order\n" + "word " * 5000 + "the end")
         assert ui.app.focused.value.startswith("cancel my order word")
         assert "the end" in ui.text and "Only the start" in ui.text and "┃" in ui.text
+
+
+async def test_every_sign_can_be_typed_and_a_slash_searches_only_outside_a_field(drive):
+    async with drive() as ui:
+        await ui.type(f"24/7 {string.punctuation}")
+        assert ui.app.focused.id == "probe" and ui.app.focused.value == f"24/7 {string.punctuation}"
+        await ui.click_text("+ add an example")
+        await ui.type("/start and/or")
+        await ui.press("enter")
+        assert ui.saved.intents[0].examples[-1] == "/start and/or"
+        await ui.press("up", "/")
+        assert "─ Search ─" in ui.text
