@@ -5,13 +5,13 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
 from engine.errors import Cancelled, InputError
-from fewshot_tui.cli.console import say
+from fewshot_tui.cli.console import HELP_OPTIONS, VersionOption, open_closed_streams, say
 
 # In the order of `fewshot --help`. Each is a function, or a Typer group.
 COMMANDS: dict[str, str] = {
@@ -31,8 +31,12 @@ COMMANDS: dict[str, str] = {
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 1 for a failed check, 2 for bad input."""
     args = list(sys.argv[1:] if args is None else args)
+    open_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a text that the locale lacks is no reason to stop
+    if args and args[0].lower().endswith(".toml"):
+        say(f"error: {args[0]} is no command; open it with fewshot-tui, or put a command first, as in fewshot predict")
+        return 2
     app = build_app(args[:1] if args and args[0] in COMMANDS else COMMANDS)
     try:
         app(args, prog_name="fewshot")
@@ -68,7 +72,7 @@ def build_app(names: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
         cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
-    app.callback()(_fewshot)
+    app.callback(context_settings=HELP_OPTIONS)(_fewshot)
     for name in names:
         command = resolve_name(COMMANDS[name])
         if isinstance(command, typer.Typer):
@@ -78,17 +82,7 @@ def build_app(names: Iterable[str]) -> typer.Typer:
     return app
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"fewshot-tui {version('fewshot-tui')}")
-        raise typer.Exit
-
-
-def _fewshot(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
+def _fewshot(version: VersionOption = False) -> None:
     """Few-shot intent classifiers that reject out-of-domain text. To open the app, run fewshot-tui."""
 
 

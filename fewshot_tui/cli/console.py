@@ -1,6 +1,7 @@
 """What commands share: results go to stdout, messages and progress to stderr, and users' text stays text."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,8 +16,27 @@ from engine.text import printable
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's .toml file.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"fewshot-tui {version('fewshot-tui')}")
+        raise typer.Exit
+
+
+VersionOption = Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")]
+HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
+
 to_json = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 """In ASCII, which is safe in any terminal and any locale."""
+
+
+def open_closed_streams() -> None:
+    """Python has None for a stream that the shell closed, as with `>&-`. Treat it as the null device."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def say(message: str) -> None:

@@ -13,7 +13,7 @@ import typer
 from engine.errors import InputError
 from engine.project.project import DEFAULT_MODEL, Project
 from engine.project.store import ProjectStore
-from fewshot_tui.cli.console import say
+from fewshot_tui.cli.console import HELP_OPTIONS, VersionOption, open_closed_streams, say
 
 
 def open_or_create(path: Path) -> ProjectStore | None:
@@ -26,6 +26,8 @@ def open_or_create(path: Path) -> ProjectStore | None:
                 raise
             return None
     if path.suffix.lower() != ".toml":
+        if (meant := Path(f"{path}.toml")).is_file():
+            raise InputError(f"{path}: no such project; did you mean {meant}?")
         raise InputError(f"{path}: no such project; to start a new one, give a name that ends in .toml")
     return ProjectStore.create(path, Project())
 
@@ -42,6 +44,7 @@ def launch(
     project: Annotated[
         Path | None, typer.Argument(metavar="[PROJECT]", help="A .toml file, created if absent; or a file to import.")
     ] = None,
+    version: VersionOption = False,
 ) -> None:
     """Build a few-shot intent classifier. With no project, choose the demo, a new project or one in this folder.
 
@@ -71,6 +74,7 @@ def launch(
 
 
 def main() -> None:
+    open_closed_streams()
     command = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    command.command()(launch)
+    command.command(context_settings=HELP_OPTIONS)(launch)
     command(prog_name="fewshot-tui")

@@ -146,3 +146,20 @@ def test_predict_imports_only_what_it_needs(bot):
         "engine.evaluation",
         "engine.formats.reading",
     }
+
+
+@pytest.mark.parametrize(("stream", "texts"), [(0, []), (1, ["hi"]), (2, ["hi"])])
+def test_a_stream_that_the_shell_closed_is_no_failure(bot, stream, texts):
+    command = ["sh", "-c", f'"$@" {stream}>&-', "sh", *FEWSHOT, "predict", bot, *texts]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr, done.stdout) == (0, "", "greet\t1.00\thi\n" if stream == 2 else "")
+
+
+def test_a_project_in_place_of_the_command_points_to_the_app(bot, capsys):
+    assert main([bot]) == 2
+    assert "open it with fewshot-tui" in capsys.readouterr().err
+
+
+def test_a_command_has_short_help(capsys):
+    assert main(["predict", "-h"]) == 0
+    assert "--file" in capsys.readouterr().out

@@ -56,3 +56,17 @@ def test_a_launch_that_cannot_work_ends_in_one_line(tmp_path, monkeypatch, capsy
         main()
     error = capsys.readouterr().err
     assert exit.value.code == 2 and message in error and error.count("\n") == 1
+
+
+@pytest.mark.parametrize(("option", "shown"), [("--version", r"fewshot-tui \d"), ("-h", "Usage: fewshot-tui")])
+def test_the_version_and_the_help_need_no_terminal(monkeypatch, capsys, option, shown):
+    monkeypatch.setattr(sys, "argv", ["fewshot-tui", option])
+    with pytest.raises(SystemExit) as exit:
+        main()
+    assert exit.value.code == 0 and re.match(shown, capsys.readouterr().out)
+
+
+def test_a_name_without_its_extension_points_to_the_project(tmp_path):
+    open_or_create(tmp_path / "bot.toml")
+    with pytest.raises(InputError, match=r"did you mean .*bot\.toml"):
+        open_or_create(tmp_path / "bot")
