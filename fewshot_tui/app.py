@@ -73,10 +73,13 @@ class FewshotApp(TypeAheadApp):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Notifications quote users' text, so none is ever read as markup."""
+        """Notifications quote users' text, so none is ever read as markup. A repeat replaces the earlier one."""
         lines = (printable(line) for line in message[:LONGEST_NOTIFICATION].split("\n"))
         timeout = timeout or (3 if severity == "information" else 10)
-        super().notify("\n".join(lines), title=printable(title), severity=severity, timeout=timeout, markup=False)
+        message = "\n".join(lines)
+        for repeated in [shown for shown in self._notifications if shown.message == message]:
+            self._unnotify(repeated, refresh=False)
+        super().notify(message, title=printable(title), severity=severity, timeout=timeout, markup=False)
 
     def action_projects(self) -> None:
         from fewshot_tui.screens.start import StartScreen
@@ -89,7 +92,9 @@ class FewshotApp(TypeAheadApp):
         self.push_screen(StartScreen(Path.cwd(), source, can_go_back=self.state is not None), chosen)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "command_palette" or isinstance(self.screen, MainScreen)
+        """The start screen has no palette. A dialog does not count, or the footer beneath it would change."""
+        screens = (screen for screen in reversed(self.screen_stack) if not screen.is_modal)
+        return action != "command_palette" or isinstance(next(screens, None), MainScreen)
 
     def action_command_palette(self) -> None:
         if isinstance(screen := self.screen, MainScreen):

@@ -174,7 +174,7 @@ class State:
                 failed()
         else:
             self.unsaved -= 1
-            self.file_error = ""
+            self._forget_file_error()
             self._adopt(project)
             then(result)
 
@@ -188,11 +188,16 @@ class State:
                 self.changed.publish(Change.STATUS)
         else:
             if reloaded or self.file_error:
-                self.file_error = ""
+                self._forget_file_error()
                 self._adopt(project)
                 self._app.notify(f"Reloaded {self.path.name}, which changed on disk")
         finally:
             self._checking = False
+
+    def _forget_file_error(self) -> None:
+        if self.file_error:
+            self.file_error = ""
+            self._app.clear_notifications()
 
     def _adopt(self, project: Project) -> None:
         before, self.project = self.project, project

@@ -84,3 +84,15 @@ async def test_ctrl_s_only_confirms(drive):
         before = ui.state.path.stat().st_mtime_ns
         await ui.press("ctrl+s")
         assert "saved" in ui.notifications[0] and ui.state.path.stat().st_mtime_ns == before
+
+
+async def test_an_error_is_shown_once_and_goes_when_the_file_is_mended(drive):
+    async with drive(toasts=True) as ui:
+        good = ui.state.path.read_bytes()
+        ui.state.path.write_bytes(good + b"[[[")
+        await look_at_disk(ui)
+        await ui.press("pageup", "pageup")
+        assert len(ui.notifications) == 3 and ui.text.count("not valid TOML") == 1
+        ui.state.path.write_bytes(good)
+        await look_at_disk(ui)
+        assert "not valid TOML" not in ui.text and "Reloaded" in ui.text
