@@ -17,14 +17,18 @@ def demo_is_changed() -> bool:
     return demo_path().exists() and demo_path().read_bytes() != ORIGINAL.read_bytes()
 
 
-def copy_demo(*, afresh: bool = False) -> Path:
-    """The user's copy, made if need be. Starting afresh sets the old copy's folder aside, and deletes nothing."""
+def set_demo_aside() -> Path:
+    """Move the folder of the user's copy out of the way, and return its new place."""
+    folder, number = demo_path().parent, 1
+    while (aside := folder.with_name(f"demo-{number}")).exists():
+        number += 1
+    shutil.move(folder, aside)
+    return aside
+
+
+def copy_demo() -> Path:
+    """The user's copy, made if need be."""
     folder = demo_path().parent
-    if afresh and folder.exists():
-        number = 1
-        while (aside := folder.with_name(f"demo-{number}")).exists():
-            number += 1
-        shutil.move(folder, aside)
     folder.mkdir(parents=True, exist_ok=True)
     for source in ORIGINAL.parent.glob("shop*"):
         if not (folder / source.name).exists():

@@ -17,7 +17,7 @@ from textual.widgets import Static
 from engine.errors import InputError
 from engine.project.project import Project
 from engine.project.store import ProjectStore
-from fewshot_tui.demo import copy_demo, demo_is_changed
+from fewshot_tui.demo import copy_demo, demo_is_changed, set_demo_aside
 from fewshot_tui.job import explain
 from fewshot_tui.screens.dialogs.ask import AskText
 from fewshot_tui.screens.dialogs.pick_file import PickFile
@@ -101,8 +101,7 @@ class StartScreen(Screen[ProjectStore | None]):
         title = "Go on with the demo" if changed else "Try the demo"
         yield _Offer(title, "an online shop's support bot", lambda: self._open(ProjectStore.open(copy_demo())))
         if changed:
-            note = "your copy is set aside"
-            yield _Offer("Start the demo afresh", note, lambda: self._open(ProjectStore.open(copy_demo(afresh=True))))
+            yield _Offer("Start the demo afresh", "your copy is set aside", self._restart_demo)
         yield _Offer("Start a new project", "a file in this folder", self._ask_name)
         yield _Offer("Import a bot", "CSV, Excel, Rasa, Dialogflow and more", self._import)
         for path in projects_in(self._folder):
@@ -131,6 +130,10 @@ class StartScreen(Screen[ProjectStore | None]):
     def _open_path(self, path: Path) -> None:
         self._open(ProjectStore.open(path))
 
+    def _restart_demo(self) -> None:
+        self.app.notify(f"Your earlier copy is in {set_demo_aside()}", timeout=10)
+        self._open_path(copy_demo())
+
     def _import(self, source: Path | None = None) -> None:
         from fewshot_tui.screens.transfer.offer import offer_import
 
@@ -153,5 +156,5 @@ class StartScreen(Screen[ProjectStore | None]):
             created.append(ProjectStore.create(path, Project()))
 
         prompt = f"A project is one file, which you can read, edit and keep in git. It goes in {self._folder}."
-        dialog = AskText("New project", prompt, "bot.toml", create)
+        dialog = AskText("New project", prompt, "bot.toml", create, suggested=True)
         self.app.push_screen(dialog, lambda name: self._open(created[-1]) if name else None)

@@ -40,6 +40,11 @@ class Field(Input):
         self.cursor_position = len(self.value)
         self._show_cursor()
 
+    def suggest(self, text: str) -> None:
+        """Put a text that the user did not write. It is selected, so typing replaces it and an arrow key keeps it."""
+        self.put(text)
+        self.select_all()
+
     def on_resize(self) -> None:
         self._show_cursor()
 

@@ -123,6 +123,8 @@ async def test_logs_beside_the_project_are_offered_and_a_wrong_path_is_explained
     (tmp_path / "bot-logs.txt").write_text(LOGS)
     async with drive() as ui:
         await ui.press("f4")
+        assert ui.app.focused.selected_text == "bot-logs.txt"
+        await ui.press("right")
         await ui.type("x/y")
         await ui.press("enter")
         assert "bot-logs.txtx/y" in ui.text and "not kept yet" not in ui.text

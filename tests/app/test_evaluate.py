@@ -44,7 +44,7 @@ async def test_the_threshold_moves_by_key_and_mouse_and_the_figures_follow(drive
         assert ui.saved.threshold == pytest.approx(outcomes(ui).eer_threshold, abs=1e-6)
         await ui.press("a", "x", "enter")
         assert "Type a percentage" in ui.text
-        await ui.press("ctrl+u")
+        await ui.press("escape", "a")
         await ui.type("50%")
         await ui.press("enter")
         assert 0.4 < outcomes(ui).far(ui.saved.threshold) <= 0.5

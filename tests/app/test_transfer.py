@@ -116,7 +116,7 @@ async def test_export_says_beforehand_what_the_format_cannot_hold(drive, folder,
 async def test_export_asks_before_it_replaces_a_file(drive, folder):
     (out := folder / "bot.yml").write_text("mine")
     async with drive() as ui:
-        await ui.press("f6", "ctrl+u")
+        await ui.press("f6")
         await ui.type("bot.yml")
         await ui.press("enter", "escape")
         assert out.read_text() == "mine"
@@ -130,3 +130,14 @@ async def test_a_standalone_classifier_is_exported_to_a_folder(drive, folder):
         await ui.click_text("Standalone")
         await ui.press("enter")
         assert (folder / "bot/predict.py").exists()
+
+
+async def test_typing_replaces_a_suggested_name_and_gets_the_extension(drive, folder):
+    async with drive(start=True, source=folder / "rasa") as ui:
+        await ui.type("mine")
+        await ui.press("enter")
+        assert ui.state.path.name == "mine.toml"
+        await ui.press("f6", "down")
+        await ui.type("rows")
+        await ui.press("enter")
+        assert '"label": "greet"' in (folder / "rows.jsonl").read_text()

@@ -139,7 +139,12 @@ class DiscoverPage(Page):
     def action_name(self) -> None:
         if shown := self._candidates.current:
             dialog = AskEdit(
-                self.state, "add a discovered intent", shown.added, title="Name the intent", value=shown.name
+                self.state,
+                "add a discovered intent",
+                shown.added,
+                title="Name the intent",
+                value=shown.name,
+                suggested=True,
             )
             self.app.push_screen(dialog, lambda name: self._taught(shown, name) if name else None)
 

@@ -52,8 +52,8 @@ class SourcePanel(Panel):
         logs = self.state.path.with_name(f"{self.state.path.stem}-logs.txt")
         if logs.is_file() and not adaptation_file(self.state.path).exists():
             self._offered = logs.name
-            self.field.put(logs.name)
-            self.say("Press enter to adapt to this file, or paste logs of your own.")
+            self.field.suggest(logs.name)
+            self.say("Press Enter to adapt to this file, or paste logs of your own.")
 
     def report(self, stage: str, done: int, total: int) -> None:
         self._progress.report(stage, done, total)
@@ -86,11 +86,11 @@ class SourcePanel(Panel):
         elif text:
             self._typed.append(text)
             self.field.put("")
-            self.say(f"{counted(len(self._typed), 'line')} so far. Press enter on the empty field to adapt.")
+            self.say(f"{counted(len(self._typed), 'line')} so far. Press Enter on the empty field to adapt.")
         elif self._typed:
             self._give(self._typed)
         else:
-            self.say("Paste some messages first, or press ctrl+l to open a file.")
+            self.say("Paste some messages first, or press Ctrl+L to open a file.")
 
     def _give(self, lines: list[str]) -> None:
         self._typed = []

@@ -39,7 +39,7 @@ class AdaptTab(Tab):
         "unbalanced and partly off-topic.\n\n"
         "Adapt fits the classifier to that corpus in four stages, and a guard drops each stage that does harm. Nothing "
         "changes until you keep the result. Review asks about the lines whose label would help most. Discover groups "
-        "the rejected lines into intents that the project lacks. Both add examples, which ctrl+z takes back."
+        "the rejected lines into intents that the project lacks. Both add examples, which Ctrl+Z takes back."
     )
     PANELS = PAGES
     BINDINGS = [

@@ -16,21 +16,35 @@ from fewshot_tui.widgets.text import plain
 
 
 class AskText(Dialog[str]):
-    """One line of text. The dialog stays open, with the message, while `check` raises `InputError`."""
+    """One line of text. The dialog stays open, with the message, while `check` raises `InputError`.
+
+    A `suggested` value is replaced by what is typed. Any other is the user's own text, to be edited.
+    """
 
     BINDINGS = [Binding("enter", "accept", "ok", priority=True)]
 
     def __init__(
-        self, title: str, prompt: str = "", value: str = "", check: Callable[[str], object] = lambda text: None
+        self,
+        title: str,
+        prompt: str = "",
+        value: str = "",
+        check: Callable[[str], object] = lambda text: None,
+        *,
+        suggested: bool = False,
     ) -> None:
         super().__init__(title)
         self._prompt, self._value, self._check = prompt, value, check
+        self._suggested = suggested
         self._field = Field(value)
 
     def body(self) -> ComposeResult:
         if self._prompt:
             yield Static(plain(self._prompt), classes="prompt")
         yield self._field
+
+    def on_mount(self) -> None:
+        if self._suggested:
+            self._field.suggest(self._value)
 
     def action_accept(self) -> None:
         text = self._value if self._field.value == printable(self._value) else self._field.value
@@ -54,8 +68,9 @@ class AskEdit(AskText):
         title: str,
         prompt: str = "",
         value: str = "",
+        suggested: bool = False,
     ) -> None:
-        super().__init__(title, prompt, value, lambda text: edit(state.project, text))
+        super().__init__(title, prompt, value, lambda text: edit(state.project, text), suggested=suggested)
         self._state, self._description, self._edit = state, description, edit
         self._saving = False
 

@@ -229,7 +229,7 @@ class EvaluateTab(Tab):
 
         now = percent(outcomes.far(self.state.threshold or 0.0))
         prompt = f"At most what percentage of out-of-domain text may be accepted? It is {now} now."
-        self.app.push_screen(AskText("Set the false-accept rate", prompt, "5", _share), typed)
+        self.app.push_screen(AskText("Set the false-accept rate", prompt, "5", _share, suggested=True), typed)
 
 
 def _share(typed: str) -> float:

@@ -28,7 +28,7 @@ class SavedTests(Listing[Case]):
 
     def entries(self) -> tuple[Sequence[Case], str]:
         tests = self.watcher.tests
-        return tests.cases if tests else (), "No saved tests. Press n to add one, or keep a probe in Build."
+        return tests.cases if tests else (), "No saved tests. Press n to add one, or Ctrl+G on a probe in Build."
 
     def badge(self) -> Content:
         tests = self.watcher.tests

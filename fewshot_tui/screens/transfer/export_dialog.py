@@ -70,11 +70,14 @@ class ExportDialog(Dialog[None]):
 
     @property
     def _out(self) -> Path:
-        return Path(os.path.expanduser(self._field.value.strip()))  # noqa: PTH111
+        out = Path(os.path.expanduser(self._field.value.strip()))  # noqa: PTH111
+        return (
+            out.with_suffix(self._format.suffixes[0]) if out.name and not out.suffix and self._format.suffixes else out
+        )
 
     def on_mount(self) -> None:
         self._formats.show(_FORMATS, 0)
-        self._field.put(self._field.value)
+        self._field.suggest(self._field.value)
 
     def action_move(self, step: int) -> None:
         self._formats.action_move(step)
@@ -83,7 +86,8 @@ class ExportDialog(Dialog[None]):
         stem, suffix = os.path.splitext(self._field.value)  # noqa: PTH122 (the name may be empty)
         if suffix.lower() not in self._format.suffixes:
             known = any(suffix.lower() in format.suffixes for format in _FORMATS)
-            self._field.put((stem if known else stem + suffix) + next(iter(self._format.suffixes), ""))
+            put = self._field.suggest if self._field.selected_text else self._field.put
+            put((stem if known else stem + suffix) + next(iter(self._format.suffixes), ""))
         self._check()
 
     def on_input_changed(self) -> None:

@@ -163,7 +163,7 @@ class ImportDialog(PreviewDialog[FileReport]):
 
 def announce(app: App[Any], report: FileReport) -> None:
     changed = report.added or report.described
-    app.notify(f"Imported {report.summary}. Ctrl+z undoes it." if changed else "The project already has all of it.")
+    app.notify(f"Imported {report.summary}. Ctrl+Z undoes it." if changed else "The project already has all of it.")
 
 
 def start_import(app: App[Any], state: State) -> None:

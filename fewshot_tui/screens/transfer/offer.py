@@ -33,6 +33,9 @@ class ImportOffer(PreviewDialog[ProjectStore]):
         super().__init__(source)
         self._name_field = Field(f"{source.resolve().stem}.toml", id="project")
 
+    def on_mount(self) -> None:
+        self._name_field.suggest(self._name_field.value)
+
     def body(self) -> ComposeResult:
         with Horizontal(id="into"):
             yield Static("Into")

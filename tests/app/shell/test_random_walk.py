@@ -41,7 +41,7 @@ async def test_no_run_of_keys_pastes_clicks_and_resizes_breaks_the_app(
 
     monkeypatch.setattr(PickFile, "matching", matching_below)
     monkeypatch.setattr("engine.models.lookup.BUNDLED", tiny_model.parent)
-    monkeypatch.setattr("fewshot_tui.screens.start.copy_demo", lambda afresh=False: tmp_path / "bot.toml")
+    monkeypatch.setattr("fewshot_tui.screens.start.copy_demo", lambda: tmp_path / "bot.toml")
     (tmp_path / "logs.txt").write_text("".join(f"{row.text} {n}\n" for row in base_project.rows() for n in range(6)))
     chance = random.Random(SEED)
     project = replace(base_project, tests=(Row("hello there", "greet"), Row("pineapple", None)))

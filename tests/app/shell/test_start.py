@@ -6,7 +6,7 @@ from engine.api import build
 from engine.project.file import read_project
 from engine.project.project import Project
 from engine.project.store import ProjectStore
-from fewshot_tui.demo import ORIGINAL, copy_demo, demo_path
+from fewshot_tui.demo import ORIGINAL, copy_demo
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +32,6 @@ async def test_a_new_project_never_replaces_a_file(drive, tmp_path):
     async with drive(start=True) as ui:
         await ui.press("down", "enter", "enter")
         assert "already exists" in ui.text
-        await ui.press("ctrl+u")
         await ui.type("other")
         await ui.press("enter")
         assert ui.state.path == tmp_path / "other.toml" and ui.saved == Project()
@@ -53,11 +52,14 @@ async def test_another_project_is_opened_through_the_file_picker(drive, tmp_path
         assert "far.toml · saved" in ui.text and len(ui.app.screen_stack) == 2
 
 
-def test_the_demo_is_kept_and_starting_afresh_sets_it_aside():
+async def test_the_demo_is_kept_and_starting_afresh_says_where_it_went(drive):
     copy_demo().write_text("changed")
     assert copy_demo().read_text() == "changed"
-    assert copy_demo(afresh=True).read_bytes() == ORIGINAL.read_bytes()
-    assert (demo_path().parent.with_name("demo-1") / ORIGINAL.name).read_text() == "changed"
+    async with drive(start=True) as ui:
+        await ui.click_text("Start the demo afresh")
+        assert ui.state.path.read_bytes() == ORIGINAL.read_bytes()
+        aside = ui.state.path.parent.with_name("demo-1")
+        assert str(aside) in ui.notifications[0] and (aside / ORIGINAL.name).read_text() == "changed"
 
 
 def test_the_demo_passes_its_own_tests():
