@@ -150,4 +150,5 @@ class ExamplesPanel(Panel):
 
     def action_delete(self) -> None:
         if row := self._selected():
-            self.state.edit(f"delete {quoted(row.text)}", partial(edits.delete_example, row=row))
+            deleted = partial(self.notify, f"Deleted {quoted(row.text)}. Ctrl+Z undoes it.")
+            self.state.edit(f"delete {quoted(row.text)}", partial(edits.delete_example, row=row), deleted)

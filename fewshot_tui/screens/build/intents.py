@@ -129,12 +129,16 @@ class IntentsPanel(Panel):
         if not (intent := self._selected()):
             return
 
+        def merged(into: str) -> None:
+            self.choose(into)
+            self.notify(f"Merged {intent.name} into {into}. Ctrl+Z undoes it.")
+
         def picked(target: Picked | None) -> None:
             if target and (into := target.label) is not None:
                 self.state.edit(
                     f"merge {intent.name} into {into}",
                     lambda project: edits.merge_intents(project, intent.name, into),
-                    lambda: self.choose(into),
+                    lambda: merged(into),
                 )
 
         prompt = "Its examples and saved tests move to the intent that you choose."

@@ -34,7 +34,8 @@ async def test_keys_typed_ahead_of_a_save_wait_for_it(drive):
         for key in ["tab", "x", "x"]:
             ui.send(key)
         await ui.settle()
-        assert examples_of(ui.saved, "cancel") == ("call off my purchase",) and not ui.notifications
+        assert examples_of(ui.saved, "cancel") == ("call off my purchase",)
+        assert [message.split()[0] for message in ui.notifications] == ["Deleted", "Deleted"]
 
 
 async def test_an_example_is_edited_moved_and_deleted(drive):
@@ -83,3 +84,10 @@ async def test_a_long_list_scrolls_to_the_cursor(drive):
         assert "▸line 59" in ui.text
         await ui.press("up", "home")
         assert "▸what is my balance" in ui.text and "line 59" not in ui.text
+
+
+async def test_a_deletion_by_one_key_says_what_went(drive):
+    async with drive() as ui:
+        await ui.click_text("what is my balance")
+        await ui.press("x")
+        assert ui.notifications == ["Deleted “what is my balance”. Ctrl+Z undoes it."]

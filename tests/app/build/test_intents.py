@@ -44,6 +44,7 @@ async def test_saved_tests_follow_a_rename_and_a_merge(drive, base_project):
         await ui.press("enter")
         assert names(ui.saved) == ["cancel", "greet"]
         assert ui.saved.tests == (Row("my funds", "greet"),)
+        assert "Merged money into greet. Ctrl+Z undoes it." in ui.notifications
         assert "─ greet ─" in ui.text and "what is my balance" in ui.text
 
 
