@@ -21,7 +21,7 @@ from engine.text import fold
 
 def build(project: Project, path: Path | None = None, progress: Progress = SILENT) -> Predictor:
     """`path` is the project's file, beside which its model folder and its adaptation may lie."""
-    model = find_model(project.model, path.resolve().parent if path else None)
+    model = find_model(project.model, path)
     predictor = fit(project, model, progress)
     if path and adaptation_file(path).exists():
         from engine.adaptation.kept import with_kept

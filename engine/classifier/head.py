@@ -9,6 +9,8 @@ import numpy as np
 from engine.classifier.letters import grams, letter_vectors
 from engine.vectors import Vectors, unit
 
+PROTOTYPE_SHARE = 0.5
+"""How much of a strength is the cosine to the prototype; the rest is the regression."""
 LETTERS_SHARE = 0.2
 """How much of the kernel compares letters; the rest compares meaning."""
 SHARPNESS = 2.0

@@ -4,19 +4,17 @@ import numpy as np
 
 from engine.classifier.algebra import inverse_factor
 from engine.classifier.anchors import BUDGET, anchor_rows
-from engine.classifier.head import LETTERS_SHARE, Head, meaning_kernel
+from engine.classifier.head import LETTERS_SHARE, PROTOTYPE_SHARE, Head, meaning_kernel
+from engine.classifier.left_out import firmness, stray_strength
 from engine.classifier.letters import Grams, grams, letter_vectors, rarities
 from engine.classifier.support import Support
 from engine.project.project import Scoring
 from engine.vectors import Indices, Vectors, group_sums, unit
 
 RIDGE = 0.1
-PROTOTYPE_SHARE = 0.5
 BACKGROUND_NEAR = 0.5
 """A background text this similar to an example may well be in domain, and is left out."""
 LEAST_BACKGROUND = 100
-LEAST_FIRMNESS = 0.15
-"""Two unlike texts say little about an intent, and must not make it accept nearly anything."""
 
 
 def _whitening(vectors: Vectors, labels: Indices, means: Vectors) -> Vectors:
@@ -34,19 +32,14 @@ def _far_background(background: Vectors, anchors: Vectors) -> Vectors:
     return far[: max(LEAST_BACKGROUND, BUDGET - len(anchors))]
 
 
-def _ridge(anchors: Vectors, letters: Vectors, targets: Vectors) -> tuple[Vectors, Vectors]:
-    """Kernel ridge regression: its weights, and what it gives each anchor when fitted without that anchor.
-
-    Anchors past the last of `letters` are background, which shares no n-gram with any text.
-    """
+def _kernel_factor(anchors: Vectors, letters: Vectors) -> Vectors:
+    """Anchors past the last of `letters` are background, which shares no n-gram with any text."""
     kernel = meaning_kernel(anchors @ anchors.T)
     shared = letters @ letters.T
     shared *= LETTERS_SHARE
     kernel[: len(letters), : len(letters)] += shared
     np.fill_diagonal(kernel, 1 + RIDGE)
-    factor = inverse_factor(kernel)
-    weights = factor.T @ (factor @ targets)
-    return weights, targets - weights / np.einsum("ij,ij->j", factor, factor)[:, None]
+    return inverse_factor(kernel)
 
 
 def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: Scoring = "blend") -> Head:
@@ -68,10 +61,16 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
     anchors = np.concatenate([anchors, _far_background(background, anchors[: ends[0]])])
     targets = np.zeros((len(anchors), count), np.float32)
     targets[anchor_of[:examples], labels[:examples]] = 1
-    solved, left_out = _ridge(anchors, letters, targets)
-    firmness = ((left_out * targets).sum(axis=0) / targets.sum(axis=0)).clip(min=LEAST_FIRMNESS)
+    factor = _kernel_factor(anchors, letters)
+    solved = factor.T @ (factor @ targets)
+    prototypes = unit(means @ whitening)
+    firm = firmness(factor, solved, targets)
+    edges = anchor_of[np.searchsorted(labels, np.arange(count))].tolist()
+    strays = stray_strength(
+        factor, solved, [*edges, ends[0]], lambda rows: unit(anchors[rows] @ whitening) @ prototypes.T
+    )
     return Head(
-        prototypes=unit(means @ whitening),
+        prototypes=prototypes,
         whitening=whitening,
         anchors=anchors,
         ends=ends,
@@ -79,6 +78,6 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
         letter_weights=LETTERS_SHARE * (letters.T @ solved[: len(letters)]),
         rarities=weights,
         prototype_share=PROTOTYPE_SHARE,
-        firmness=firmness,
-        traits=np.array([firmness.mean(), np.log(count)], np.float32),
+        firmness=firm,
+        traits=np.array([firm.mean(), strays], np.float32),
     )

@@ -88,7 +88,9 @@ def writer_for(out: Path, name: str | None = None) -> Writer:
     for writer in WRITERS.values():
         if out.suffix.lower() in writer.by_suffix:
             return writer
-    raise InputError(f"{out}: the extension names no format; use .csv, .tsv, .jsonl, .yml or .json, or give --format")
+    raise InputError(
+        f"{out}: the extension names no format; use .csv, .tsv, .jsonl, .yml or .json, or give --format, such as {STANDALONE}"
+    )
 
 
 def _losses(project: Project, title: str, back: Content) -> Iterator[str]:

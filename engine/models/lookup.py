@@ -46,9 +46,9 @@ def open_model(folder: Path) -> Model:
     return _open(folder.resolve(), (folder / CARD_FILE).stat().st_mtime_ns)
 
 
-def find_model(name: str, base: Path | None = None) -> Model:
-    """A bundled model, a folder (relative to `base`), or an added model by its short or its hub name."""
-    folders = [(base or Path()) / os.path.expanduser(name)]  # noqa: PTH111
+def find_model(name: str, project: Path | None = None) -> Model:
+    """A bundled model, a folder (relative to the project's file), or an added model by its short or its hub name."""
+    folders = [(project.resolve().parent if project else Path()) / os.path.expanduser(name)]  # noqa: PTH111
     if Path(name).name == name:
         folders = [BUNDLED / name, *folders, added_folder() / name]
     elif name.count("/") == 1 and not name.startswith((".", "/", "~")):

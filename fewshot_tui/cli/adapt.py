@@ -69,7 +69,7 @@ def _adapt(path: Path, file: Path, column: str | None, as_json: bool) -> None:
 
     project, lines = read_project(path), read_corpus_file(file, column)
     with progress_bar() as progress:
-        before = fit(project, find_model(project.model, path.parent), progress)
+        before = fit(project, find_model(project.model, path), progress)
         damage = ""
         try:
             before = kept.with_kept(path, project, before, progress)

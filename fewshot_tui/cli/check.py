@@ -20,7 +20,7 @@ def check(
 
     loaded = read_project(project)
     with progress_bar() as progress:
-        found = find_problems(loaded, find_model(loaded.model, project.parent), progress)
+        found = find_problems(loaded, find_model(loaded.model, project), progress)
     problems = [problem for problem in found if problem.kind not in (ignore or ())]
     if as_json:
         show_json({"problems": [problem.to_dict() for problem in problems]})

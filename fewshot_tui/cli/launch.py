@@ -32,12 +32,12 @@ def open_or_create(path: Path) -> ProjectStore | None:
     return ProjectStore.create(path, Project())
 
 
-def _load_model(name: str, base: Path | None) -> None:
+def _load_model(name: str, project: Path | None) -> None:
     """Runs beside the import of Textual. The app meets any failure again, and shows it."""
     with suppress(Exception):
         from engine.models.lookup import find_model
 
-        find_model(name, base).encode(["hello"])
+        find_model(name, project).encode(["hello"])
 
 
 def launch(
@@ -63,7 +63,7 @@ def launch(
     sys.setswitchinterval(0.0005)
     # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
     gc.set_threshold(50_000)
-    model = (store.project.model, store.path.parent) if store else (DEFAULT_MODEL, None)
+    model = (store.project.model, store.path) if store else (DEFAULT_MODEL, None)
     threading.Thread(target=_load_model, args=model).start()
 
     from fewshot_tui.app import FewshotApp

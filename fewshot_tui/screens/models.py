@@ -45,7 +45,7 @@ class ModelPicker(Dialog[None]):
         self._state = state
         self._in_use: Model | None = None
         with suppress(InputError):
-            self._in_use = find_model(state.project.model, state.path.parent)
+            self._in_use = find_model(state.project.model, state.path)
         models = {model.folder: model for model in (*installed_models(), self._in_use) if model}
         self._models = list(models.values())
         self._trials: dict[Model, Trial | str] = {}

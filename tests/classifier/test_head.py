@@ -10,6 +10,7 @@ from engine.classifier import anchors, solve
 from engine.classifier.algebra import inverse_factor
 from engine.classifier.explain import nearest_examples, word_effects
 from engine.classifier.fit import fit
+from engine.classifier.left_out import firmness, stray_strength
 from engine.classifier.letters import grams, letter_vectors, rarities
 from engine.classifier.spelling import Speller, one_slip_apart
 from engine.classifier.storage import from_bytes, to_bytes
@@ -40,11 +41,22 @@ def test_the_inverse_factor_inverts(size):
     assert np.abs(factor.T @ factor @ matrix - np.eye(size)).max() < 1e-3
 
 
-def test_left_out_scores_equal_a_refit_without_the_anchor():
+def test_left_out_figures_equal_refits_without_the_rows():
     vectors, letters, targets = random_vectors(0, 9, 4), random_vectors(1, 9, 6), np.eye(3, dtype="f").repeat(3, 0)
-    weights, _ = solve._ridge(vectors[1:], letters[1:], targets[1:])
-    kernel = 0.8 * np.exp(2 * (vectors[1:] @ vectors[0] - 1)) + 0.2 * letters[1:] @ letters[0]
-    assert solve._ridge(vectors, letters, targets)[1][0] == pytest.approx(kernel @ weights, abs=1e-4)
+    vectors = unit(vectors + targets @ np.eye(3, 4, dtype="f") * 2)
+    kernel = 0.8 * np.exp(2 * (vectors @ vectors.T - 1)) + 0.2 * letters @ letters.T + 0.1 * np.eye(9)
+
+    def refit(rows):
+        rest = np.setdiff1d(range(9), rows)
+        return kernel[np.ix_(rows, rest)] @ np.linalg.solve(kernel[np.ix_(rest, rest)], targets[rest])
+
+    factor = solve._kernel_factor(vectors, letters)
+    weights = factor.T @ factor @ targets
+    own = np.array([refit([row])[0, row // 3] for row in range(9)]).reshape(3, 3).mean(axis=1)
+    assert firmness(factor, weights, targets) == pytest.approx(own, abs=1e-4)
+    best = [np.delete(refit(range(3 * n, 3 * n + 3)), n, axis=1).max(axis=1) for n in range(3)]
+    strays = stray_strength(factor, weights, [0, 3, 6, 9], lambda rows: np.zeros((3, 3), "f"))
+    assert strays == pytest.approx(np.mean(best) / 2, abs=1e-4)
 
 
 @given(st.lists(st.integers(1, 900), min_size=1, max_size=6))

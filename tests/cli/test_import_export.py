@@ -82,7 +82,7 @@ def test_a_model_folder_is_found_from_the_projects_own_folder(folder, tiny_model
     (folder / "sub").mkdir()
     for path in (folder / "bot.toml", folder / "sub/new.toml"):
         assert main(["import", "more.csv", "--into", str(path), "--model", "model"]) == 0
-        assert find_model(read_project(path).model, path.parent).folder == (folder / "model").resolve()
+        assert find_model(read_project(path).model, path).folder == (folder / "model").resolve()
     assert main(["import", "more.csv", "--into", "other.toml", "--model", "absent"]) == 2
 
 

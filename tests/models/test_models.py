@@ -75,9 +75,12 @@ def test_encoding_stops_when_cancelled(folder):
 
 
 def test_models_are_found_beside_the_project_and_by_their_hub_name(folder):
-    assert find_model("copy", folder.parent).folder == folder
+    project = folder.parent / "links" / "bot.toml"
+    project.parent.mkdir()
+    project.symlink_to(folder.parent / "bot.toml")
+    assert find_model("copy", project).folder == folder
     own = shutil.copytree(folder, folder.parent / "intents-en")
-    assert find_model("./intents-en", folder.parent).folder == own != find_model("intents-en", folder.parent).folder
+    assert find_model("./intents-en", project).folder == own != find_model("intents-en", project).folder
     added = shutil.copytree(folder, added_folder() / "mini")
     assert find_model("someone/mini").folder == find_model("mini").folder == added
     with pytest.raises(InputError, match="fewshot models add absent"):
