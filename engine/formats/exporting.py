@@ -89,7 +89,8 @@ def writer_for(out: Path, name: str | None = None) -> Writer:
         if out.suffix.lower() in writer.by_suffix:
             return writer
     raise InputError(
-        f"{out}: the extension names no format; use .csv, .tsv, .jsonl, .yml or .json, or give --format, such as {STANDALONE}"
+        f"{out}: the extension names no format; use .csv, .tsv, .jsonl, .yml or .json, "
+        f"or give --format, such as {STANDALONE}"
     )
 
 
