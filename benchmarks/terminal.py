@@ -18,6 +18,7 @@ class Terminal:
     def __init__(self, *arguments: str | Path, **variables: str) -> None:
         command = str(Path(sys.executable).with_name("fewshot-tui"))
         environment = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", **variables}
+        environment |= {"COLUMNS": str(COLUMNS), "LINES": str(ROWS)}  # inherited ones would override the real size
         self.sent_at = time.perf_counter()
         self.process = pexpect.spawn(command, list(map(str, arguments)), env=environment, dimensions=(ROWS, COLUMNS))
         self.process.delaybeforesend = None
