@@ -17,6 +17,7 @@ from engine.project.file import read_project
 from engine.project.limits import check_size
 from engine.project.project import DEFAULT_MODEL, Intent, Project
 from engine.text import fold
+from engine.threads import one_blas_thread
 
 
 def build(project: Project, path: Path | None = None, progress: Progress = SILENT) -> Predictor:
@@ -87,7 +88,8 @@ class Classifier:
         return self.predictor.predict(text)
 
     def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
-        return self.predictor.predict_many(_listed(texts, "the texts to predict"))
+        with one_blas_thread():
+            return self.predictor.predict_many(_listed(texts, "the texts to predict"))
 
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.intents)} intents on {self.predictor.model.card.name}>"

@@ -42,13 +42,12 @@ def evaluate(
 
     The saved tests always run. Exit 1 if one fails, or if a given minimum or maximum is missed.
     """
-    from threadpoolctl import threadpool_limits
-
     from engine.api import build
     from engine.evaluation.crossval import cross_validate
     from engine.evaluation.labelled import evaluate_file, evaluate_tests
     from engine.formats.options import Options
     from engine.project.file import read_project
+    from engine.threads import one_blas_thread
     from fewshot_tui.cli.evaluation_report import show_evaluation, show_tests
 
     if test and estimate:
@@ -63,7 +62,7 @@ def evaluate(
             options = Options(text_column=text_column, label_column=label_column)
             evaluation = evaluate_file(loaded, predictor, test, progress, options)
         elif estimate or not loaded.tests:
-            with threadpool_limits(1, "blas"):  # the folds already fill the cores
+            with one_blas_thread():  # the folds already fill the cores
                 evaluation = cross_validate(loaded, predictor, progress)
     at = predictor.threshold
     failed = tests.mistakes(at)

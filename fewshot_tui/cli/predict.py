@@ -27,10 +27,9 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Give each text its verdict and score."""
-    from threadpoolctl import threadpool_limits
-
     from engine.api import build
     from engine.project.file import read_project
+    from engine.threads import one_blas_thread
 
     if not texts and file is None and sys.stdin.isatty():
         raise InputError('nothing to predict; give a "text" in quotes, or --file FILE')
@@ -46,8 +45,7 @@ def predict(
     notes: set[str] = set()
     done = 0
     # Verdicts that scroll past are their own progress, and a bar would be drawn among them.
-    # Idle BLAS threads spin, on the cores that the encoder needs.
-    with progress_bar(hidden=on_terminal) as progress, threadpool_limits(1, "blas"):
+    with progress_bar(hidden=on_terminal) as progress, one_blas_thread():
         total = len(texts or ()) + _line_count(file) if sys.stderr.isatty() and not on_terminal else 0
         for batch in _batches(texts or [], file, column):
             predictions = predictor.predict_many(batch)

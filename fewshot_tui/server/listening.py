@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI
-from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
+from engine.threads import one_blas_thread
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,5 +33,5 @@ def run(app: FastAPI, listener: socket.socket, log: Callable[[str], None]) -> No
     # No access log: a client may put its text in the address.
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=10)
     gc.freeze()  # spares requests the pauses of sweeping the libraries' objects
-    with threadpool_limits(1, "blas"):  # its idle threads spin, on the cores that the encoder needs
+    with one_blas_thread():
         uvicorn.Server(config).run([listener])
