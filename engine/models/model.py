@@ -20,6 +20,9 @@ from engine.vectors import Vectors, unit
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
+# Unless told so before it loads, onnxruntime stores a device id and uploads usage events.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 T = TypeVar("T")
 
 BATCH_TOKENS = 256

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -67,6 +70,14 @@ def test_a_model_from_a_newer_release_is_refused(folder):
     (folder / "model.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="newer"):
         Model(folder)
+
+
+def test_running_a_model_starts_no_telemetry(folder, tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    script = "import pathlib, sys, engine.models.model as m; m.Model(pathlib.Path(sys.argv[1])).encode(['hi'])"
+    subprocess.run([sys.executable, "-c", script, folder], env={"HOME": str(home), "PATH": os.defpath}, check=True)
+    assert not list(home.iterdir())
 
 
 def test_encoding_stops_when_cancelled(folder):
