@@ -12,7 +12,7 @@ from engine.adaptation.balance import estimated_sizes, held_to
 from engine.adaptation.lines import Lines, rounded
 from engine.adaptation.sighting import Sighting
 from engine.classifier.adapted import Vote
-from engine.classifier.algebra import inverse_factor
+from engine.classifier.algebra import shrunk_whitening
 from engine.classifier.fit import read_support
 from engine.classifier.head import LETTERS_SHARE
 from engine.classifier.predictor import Predictor
@@ -66,10 +66,8 @@ def whitening(lines: Lines, seen: Sighting) -> Vectors:
     labels = weights * _labels(regression.by_the_others(weights * _labels(seen.strength)))
     sizes, sums = labels.sum(axis=0), labels.T @ lines.vectors
     scatter = (weights * lines.vectors).T @ lines.vectors - (sums / sizes[:, None]).T @ sums
-    dimensions, freedom = len(scatter), float(sizes.sum() - sizes.clip(max=1).sum())
-    trust = freedom / (freedom + WHITENING_PRIOR * dimensions)
-    scatter *= np.float32(trust * dimensions / max(float(np.trace(scatter)), 1e-3))
-    return rounded(inverse_factor(scatter + (1 - trust) * np.eye(dimensions, dtype=np.float32)).T)
+    freedom = float(sizes.sum() - sizes.clip(max=1).sum())
+    return rounded(shrunk_whitening(scatter, freedom, WHITENING_PRIOR, least_trace=1e-3))
 
 
 @dataclass(frozen=True, eq=False)

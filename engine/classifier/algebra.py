@@ -1,4 +1,4 @@
-"""The one factorisation that a fit needs."""
+"""The one factorisation that a fit needs, and the whitening that is built on it."""
 
 import numpy as np
 
@@ -21,3 +21,14 @@ def inverse_factor(matrix: Vectors) -> Vectors:
     second = factor[half:, half:] = inverse_factor(matrix[half:, half:] - below @ below.T)
     factor[half:, :half] = -second @ (below @ first)
     return factor
+
+
+def shrunk_whitening(scatter: Vectors, freedom: float, prior: float, least_trace: float) -> Vectors:
+    """Whitens by a scatter matrix, shrunk toward a multiple of the identity while its degrees of freedom are few.
+
+    The identity counts for `prior` degrees of freedom a dimension.
+    """
+    dimensions = len(scatter)
+    trust = freedom / (freedom + prior * dimensions)
+    scaled = scatter * np.float32(trust * dimensions / max(float(np.trace(scatter)), least_trace))
+    return inverse_factor(scaled + (1 - trust) * np.eye(dimensions, dtype=np.float32)).T

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.classifier.algebra import inverse_factor
+from engine.classifier.algebra import inverse_factor, shrunk_whitening
 from engine.classifier.anchors import BUDGET, anchor_rows
 from engine.classifier.head import LETTERS_SHARE, PROTOTYPE_SHARE, Head, meaning_kernel
 from engine.classifier.left_out import firmness, stray_strength
@@ -18,13 +18,9 @@ LEAST_BACKGROUND = 100
 
 
 def _whitening(vectors: Vectors, labels: Indices, means: Vectors) -> Vectors:
-    """By the covariance within intents, shrunk toward a multiple of the identity while examples are few."""
+    """By the covariance within intents."""
     residuals = vectors - means[labels]
-    scatter = residuals.T @ residuals
-    dimensions, freedom = len(scatter), len(vectors) - len(means)
-    trust = freedom / (freedom + 2 * dimensions)
-    scatter *= np.float32(trust * dimensions / max(float(np.trace(scatter)), 1e-6))
-    return inverse_factor(scatter + (1 - trust) * np.eye(dimensions, dtype=np.float32)).T
+    return shrunk_whitening(residuals.T @ residuals, len(vectors) - len(means), prior=2, least_trace=1e-6)
 
 
 def _far_background(background: Vectors, anchors: Vectors) -> Vectors:
