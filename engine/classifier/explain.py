@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifier.predictor import Predictor, as_read
+from engine.classifier.fit import example_as_read
+from engine.classifier.predictor import Predictor
 from engine.models.cache import encode_cached
 from engine.models.model import Model
 from engine.project.project import Project, Row
@@ -31,7 +32,7 @@ class WordEffect(NamedTuple):
 @lru_cache(maxsize=1)
 def _example_vectors(project: Project, model: Model) -> tuple[list[Row], Vectors]:
     rows = list(project.rows())
-    return rows, encode_cached(model, [as_read(row.text, model) for row in rows])
+    return rows, encode_cached(model, [example_as_read(row.text, model) for row in rows])
 
 
 def nearest_examples(project: Project, predictor: Predictor, text: str, count: int = 5) -> list[Neighbour]:

@@ -16,7 +16,7 @@ from engine.text import fold
 
 # An edit changes few texts, so the work on each is remembered, for as many as the largest project has.
 _remembered = lru_cache(maxsize=1 << 17)
-_as_read, _words, _fold = _remembered(as_read), _remembered(words), _remembered(fold)
+example_as_read, _words, _fold = _remembered(as_read), _remembered(words), _remembered(fold)
 
 
 def _taught(project: Project, intents: tuple[str, ...]) -> dict[str, int]:
@@ -35,7 +35,7 @@ def _taught(project: Project, intents: tuple[str, ...]) -> dict[str, int]:
 
 def read_support(project: Project, model: Model) -> Support:
     support = Support.of(project)
-    return Support(support.intents, [_as_read(text, model) for text in support.texts], support.labels)
+    return Support(support.intents, [example_as_read(text, model) for text in support.texts], support.labels)
 
 
 def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predictor:
