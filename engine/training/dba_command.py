@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from engine.errors import Cancelled, InputError
+from engine.errors import Cancelled
 from engine.formats.options import Options
 from engine.training.dba_settings import DEFAULTS, SGD_RATE, DBAEncoder
 from engine.training.hub import BASE_MODEL
@@ -50,9 +50,7 @@ def train_dba(
     settings = replace(defaults, **given)
     columns = Options(text_column=text_column, label_column=label_column)
     data = TransferData.read(source_file, target_corpus, source_test, test, columns, column, settings.seed)
-    checkpoint = checkpoint_beside(out)
-    if finish and not checkpoint.exists():
-        raise InputError(f"{checkpoint}: no such checkpoint; run the command without --finish")
+    checkpoint = checkpoint_beside(out, finish)
     if data.imbalance >= _UNEVEN and not settings.class_weights:
         tell(f"One label has {data.imbalance:.0f} times the texts of another: --class-weights protects the rare ones.")
 

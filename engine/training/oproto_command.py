@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from engine.errors import Cancelled, InputError
+from engine.errors import Cancelled
 from engine.training.hub import BASE_MODEL
 from engine.training.oproto_settings import DEFAULTS, EncoderName
 from engine.training.options import flag, with_settings
@@ -47,9 +47,7 @@ def train_oproto(
     tasks, splits = read_tasks(tasks_dir), read_splits(valid) if valid else []
     check_tasks(tasks, settings)
     tasks, held_out = hold_out(tasks, settings)
-    checkpoint = checkpoint_beside(out)
-    if finish and not checkpoint.exists():
-        raise InputError(f"{checkpoint}: no such checkpoint; run the command without --finish")
+    checkpoint = checkpoint_beside(out, finish)
 
     from engine.training.encoders.choice import new_encoder
     from engine.training.export import export_model

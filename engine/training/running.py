@@ -37,13 +37,16 @@ def pick_device(name: str) -> "torch.device":
         raise InputError(f"--device {name}: this machine has no such device; use cpu or auto") from error
 
 
-def checkpoint_beside(out: Path) -> Path:
-    """Refuses a folder that is in use, before any time is spent on training."""
+def checkpoint_beside(out: Path, finish: bool) -> Path:
+    """Refuses a folder that is in use, and --finish with no checkpoint, before any time is spent on training."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: exists and is not an empty folder; choose another --out, or delete it")
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    return out.with_name(f"{out.name}.checkpoint")
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    if finish and not checkpoint.exists():
+        raise InputError(f"{checkpoint}: no such checkpoint; run the command without --finish")
+    return checkpoint
 
 
 @contextmanager
