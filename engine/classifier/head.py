@@ -53,7 +53,7 @@ class Head:
     firmness: Vectors
     """(c,): what each intent's examples score when left out. In-domain texts score lower where this is lower."""
     traits: Vectors
-    """Signs that hold for the whole project."""
+    """Signs that hold for the whole project. A new one goes last, where model folders have no weight for it."""
 
     def evidence(self, texts: Sequence[str], vectors: Vectors) -> Evidence:
         strength = unit(vectors @ self.whitening) @ self.prototypes.T

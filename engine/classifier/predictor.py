@@ -37,9 +37,10 @@ def as_read(text: str, model: Model) -> str:
 
 
 def calibrated(evidence: Evidence, weights: Sequence[float]) -> Scores:
-    """`weights` are the bias, the strength's, and then those of the context."""
-    shift = weights[0] + evidence.context @ np.array(weights[2:]) - OBJECTION_WEIGHT * evidence.objection
-    return 1 / (1 + np.exp(-weights[1] * evidence.strength - shift[:, None]))
+    """`weights` are the bias, the strength's, and then those of as many signs of the context as the model weighs."""
+    bias, slope, *signs = weights
+    shift = bias + evidence.context[:, : len(signs)] @ np.array(signs) - OBJECTION_WEIGHT * evidence.objection
+    return 1 / (1 + np.exp(-slope * evidence.strength - shift[:, None]))
 
 
 def _top_columns(scores: Scores) -> Indices:

@@ -8,6 +8,7 @@ from engine.classifier.head import LETTERS_SHARE, PROTOTYPE_SHARE, Head, meaning
 from engine.classifier.left_out import firmness, stray_strength
 from engine.classifier.letters import Grams, grams, letter_vectors, rarities
 from engine.classifier.support import Support
+from engine.classifier.wording import length, repetition
 from engine.project.project import Scoring
 from engine.vectors import Indices, Vectors, group_sums, unit
 
@@ -61,10 +62,8 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
     solved = factor.T @ (factor @ targets)
     prototypes = unit(means @ whitening)
     firm = firmness(factor, solved, targets)
-    edges = anchor_of[np.searchsorted(labels, np.arange(count))].tolist()
-    strays = stray_strength(
-        factor, solved, [*edges, ends[0]], lambda rows: unit(anchors[rows] @ whitening) @ prototypes.T
-    )
+    edges = [*anchor_of[np.searchsorted(labels, np.arange(count))].tolist(), ends[0]]
+    strays = stray_strength(factor, solved, edges, lambda rows: unit(anchors[rows] @ whitening) @ prototypes.T)
     return Head(
         prototypes=prototypes,
         whitening=whitening,
@@ -75,5 +74,7 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
         rarities=weights,
         prototype_share=PROTOTYPE_SHARE,
         firmness=firm,
-        traits=np.array([firm.mean(), strays], np.float32),
+        traits=np.array(
+            [firm.mean(), strays, length(support.texts[:examples]), repetition(letters, edges)], np.float32
+        ),
     )

@@ -4,10 +4,8 @@ Many small projects are drawn from labelled tasks. A logistic regression then le
 in-domain and out-of-domain texts, the chance that a text is in domain when both kinds are equally common.
 """
 
-import tomllib
 from collections.abc import Sequence
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -16,27 +14,18 @@ from numpy.random import Generator
 from engine.models.model import Model
 from engine.progress import Progress
 from engine.project.project import Row, Scoring
-from engine.training.episodes import draw_split, gibberish, pick, shuffled, usable_labels
-from engine.training.tasks import Split, Task
+from engine.training.bots import sample_bots
+from engine.training.episodes import gibberish, shuffled, usable_labels
+from engine.training.simulation import bot_project, task_project
+from engine.training.tasks import Task
 from engine.training.validation import split_evidence
 from engine.vectors import Vectors
 
-BACKGROUND_TEXTS = 800
+BACKGROUND_TEXTS, BACKGROUND_BOTS = 800, 24
+STRANGERS_A_BOT = 8
 NOISE_EVERY = 20
-PROJECTS = 240
-TASKS_A_PROJECT = (1, 1, 1, 2, 4, 7)
-"""Tasks are joined to make large projects too, in which a high score by chance is more likely."""
+PROJECTS = 480
 MOST_TASKS, MOST_LABELS, MOST_EXAMPLES = 24, 60, 25
-STRANGERS = 60
-SHOTS = (1, 2, 3, 3, 5, 5, 10, 20)
-
-
-def sample_bots() -> list[Task]:
-    bots = tomllib.loads(Path(__file__).with_name("sample_bots.toml").read_text("utf-8"))
-    return [
-        Task(name, [Row(text, intent) for intent, texts in intents.items() for text in texts])
-        for name, intents in bots.items()
-    ]
 
 
 def _background_texts(tasks: Sequence[Task], random: Generator) -> list[str]:
@@ -52,16 +41,13 @@ def _sample(task: Task, random: Generator) -> Task:
     return Task(task.name, rows)
 
 
-def _draw_project(tasks: Sequence[Task], bots: Sequence[Task], random: Generator) -> tuple[Split, set[str]]:
-    """A project, and the texts that must stay out of its background."""
-    order, joined = shuffled(tasks, random), pick(TASKS_A_PROJECT, random)
-    task = Task("joined", [row for part in order[:joined] for row in part.rows])
-    rest = order[joined:] or bots
-    strangers = [pick(pick(rest, random).rows, random).text for _ in range(STRANGERS)]
-    size = int(random.integers(max(1, len(task.examples) // 2), len(task.examples) + 1))
-    habits = pick((0, 0.7), random), pick((1, 1, 3), random)
-    split = draw_split(task, strangers, pick(SHOTS, random), size, random, *habits)
-    return split, {row.text for row in (*task.rows, *split.test)}
+def _calibration_tasks(seen: Sequence[Task], unseen: Sequence[Task], random: Generator) -> list[Task]:
+    """Scores on tasks that training has seen are too good, so they are no more than half, where any were held out.
+
+    They stand for the projects that a model finds easy, of which a few held-out tasks may have none.
+    """
+    held = shuffled(unseen, random)[: MOST_TASKS // 2]
+    return [_sample(task, random) for task in held + shuffled(seen, random)[: len(held) or MOST_TASKS]]
 
 
 def _logistic(signs: list[Vectors], in_domain: list[list[bool]]) -> list[float]:
@@ -80,17 +66,16 @@ def _logistic(signs: list[Vectors], in_domain: list[list[bool]]) -> list[float]:
 def calibrate(
     model: Model, seen: Sequence[Task], unseen: Sequence[Task], progress: Progress
 ) -> tuple[Vectors, dict[str, list[float]]]:
-    """The background, from all the tasks, and each scoring method's weights.
+    """The background, from the seen tasks and some sample bots, and each scoring method's weights.
 
-    Scores on tasks that training has seen are too good, so those serve only where nothing was held out. Held-out
-    tasks are few, and take turns with the sample bots.
+    Projects come in turn from the sample bots and from tasks. With no tasks, the bots' pooled texts stand in.
     """
-    random, bots = np.random.default_rng(0), sample_bots()
-    tasks = [_sample(task, random) for task in shuffled(unseen or seen, random)[:MOST_TASKS]]
-    pools = [tasks, bots] if unseen else [tasks or bots]
-    others = _background_texts([*seen, *bots], random)
-    texts = list(dict.fromkeys([*others, *(row.text for pool in pools for task in pool for row in task.rows)]))
-    known = dict(zip(texts, model.encode(texts, progress), strict=True))
+    random, bots = np.random.default_rng(0), sample_bots("calibration")
+    tasks = _calibration_tasks(seen, unseen, random) or [bot.pooled() for bot in bots]
+    others = [bot.pooled() for bot in shuffled(sample_bots("training"), random)]
+    common = _background_texts([*seen, *others[:BACKGROUND_BOTS]], random)
+    strangers = [Task(bot.name, shuffled(bot.rows, random)[:STRANGERS_A_BOT]) for bot in others[BACKGROUND_BOTS:]]
+    known: dict[str, Vectors] = {}
 
     def encode(texts: Sequence[str]) -> Vectors:
         new = [text for text in texts if text not in known]
@@ -101,10 +86,11 @@ def calibrate(
     in_domain = []
     for done in range(PROJECTS):
         progress.step("Calibrating", done, PROJECTS)
-        split, own = _draw_project(pools[done % len(pools)], bots, random)
-        background = encode([text for text in others if text not in own])
+        split = bot_project(bots, strangers, random) if done % 2 else task_project(tasks, strangers, encode, random)
+        own = {row.text for row in split.pooled().rows}
+        background = encode([text for text in common if text not in own])
         in_domain.append([row.label is not None for row in split.test])
         for scoring, found in signs.items():
             _, evidence = split_evidence(split, encode, scoring, background)
             found.append(np.column_stack([evidence.strength.max(axis=1), evidence.context]))
-    return encode(others), {scoring: _logistic(found, in_domain) for scoring, found in signs.items()}
+    return encode(common), {scoring: _logistic(found, in_domain) for scoring, found in signs.items()}

@@ -12,7 +12,7 @@ from engine.classifier.support import name_as_text
 from engine.errors import InputError
 from engine.project.project import Row
 from engine.training.oproto_settings import OProtoSettings
-from engine.training.tasks import Split, Task
+from engine.training.tasks import Split, Task, by_label
 
 T = TypeVar("T")
 
@@ -42,6 +42,13 @@ def gibberish(random: Generator) -> str:
 
 def _repeated(items: list[T], count: int) -> list[T]:
     return (items * count)[:count]
+
+
+def _support(label: str, texts: list[str], settings: OProtoSettings, random: Generator) -> list[str]:
+    shown = _repeated(texts, settings.support)
+    if random.random() < settings.names:
+        shown[-1] = name_as_text(label)
+    return shown
 
 
 def usable_labels(task: Task) -> list[str]:
@@ -80,10 +87,7 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
         size = min(len(pool), settings.support + settings.queries)
         texts = [pool[place] for place in random.choice(len(pool), size, replace=False)]
         asked = min(settings.queries, size // 2 if size == len(pool) else size)
-        shown = _repeated(texts[asked:], settings.support)
-        if random.random() < settings.names:
-            shown[-1] = name_as_text(label)
-        support += shown
+        support += _support(label, texts[asked:], settings, random)
         queries += _repeated(texts[:asked], settings.queries)
 
     ood = [gibberish(random) for _ in range(settings.noise)]
@@ -95,16 +99,20 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
     return Episode(count, support, queries, ood)
 
 
-def draw_split(
-    task: Task,
-    strangers: Sequence[str],
-    shots: int,
-    intents: int,
-    random: Generator,
-    spread: float = 0,
-    choice: int = 1,
-) -> Split:
-    """A project of up to `intents` of the task's labels. Its other labels and `strangers`, alike, are out of domain.
+def draw_bot_episode(bot: Split, settings: OProtoSettings, random: Generator) -> Episode:
+    """The builder's examples support, and users' texts query: twice as many, as a bot has few labels."""
+    examples, asked = by_label(bot.train), by_label(bot.test)
+    labels = shuffled(list(examples), random)[: settings.labels]
+    support, queries = [], []
+    for label in labels:
+        support += _support(label, shuffled(examples[label], random), settings, random)
+        queries += _repeated(shuffled(asked[label], random), 2 * settings.queries)
+    ood = shuffled([text for text, label in bot.test if label is None], random)[: len(labels) * settings.ood]
+    return Episode(len(labels), support, queries, ood + [gibberish(random) for _ in range(settings.noise)])
+
+
+def draw_split(task: Task, shots: int, intents: int, random: Generator, spread: float = 0, choice: int = 1) -> Split:
+    """A project of up to `intents` of the task's labels. Its other labels are out of domain.
 
     As in projects that people write, intents differ in size, by a log-normal `spread`, and examples are shorter
     than real queries: each is the shortest of `choice` texts.
@@ -117,6 +125,6 @@ def draw_split(
         shortest = sorted(texts[: shown * choice], key=len)
         train += [Row(text, label) for text in shortest[:shown]]
         test += [Row(text, label) for text in [*texts[shown * choice :], *shortest[shown:]][:10]]
-    near = shuffled([text for label in labels[intents:] for text in task.examples[label]], random)
-    ood = [*near[: len(strangers)], *strangers[: len(near) or None]]
-    return Split(task.name, train, test + [Row(text, None) for text in ood])
+    return Split(
+        task.name, train, test + [Row(text, None) for label in labels[intents:] for text in task.examples[label]]
+    )

@@ -9,13 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
 from engine.errors import Cancelled, InputError
 from engine.progress import SILENT, Progress
+from engine.training.bots import sample_bots
 from engine.training.checkpoint import Checkpoint
 from engine.training.encoders.base import Encoder
-from engine.training.episodes import check_tasks, draw_episode
+from engine.training.episodes import Episode, check_tasks, draw_bot_episode, draw_episode, pick
 from engine.training.losses import episode_loss
 from engine.training.oproto_settings import OProtoSettings
 from engine.training.tasks import Split, Task
@@ -53,6 +55,7 @@ class OProto:
         self.standing = Standing()
         first = [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in self.weights]
         self._identity = hashlib.sha256(ascii((settings, tasks, valid, first)).encode()).digest()
+        self._bots = sample_bots("training") if settings.bots else []
         self._ids: dict[str, list[int]] = {}
 
     def run(
@@ -89,9 +92,14 @@ class OProto:
         loss, best_step, best_merit = checkpoint.tensors["standing"].tolist()
         self.standing = Standing(step, loss, int(best_step), best_merit)
 
+    def _draw(self, random: Generator) -> Episode:
+        if self._bots and random.random() < self.settings.bots:
+            return draw_bot_episode(pick(self._bots, random), self.settings, random)
+        return draw_episode(self.tasks, self.settings, random)
+
     def _step(self) -> None:
         settings, standing = self.settings, self.standing
-        episode = draw_episode(self.tasks, settings, np.random.default_rng([settings.seed, standing.step]))
+        episode = self._draw(np.random.default_rng([settings.seed, standing.step]))
         vectors = self._embed([*episode.support, *episode.queries, *episode.ood])
         support, queries, ood = vectors.split([len(episode.support), len(episode.queries), len(episode.ood)])
         by_label = episode.labels, -1

@@ -10,6 +10,19 @@ from engine.formats.reading import read_rows
 from engine.project.project import Row
 
 
+def by_label(rows: list[Row]) -> dict[str, list[str]]:
+    """Leaves out the rows that are out of domain."""
+    texts = defaultdict(list)
+    for text, label in rows:
+        if label is not None:
+            texts[label].append(text)
+    return dict(texts)
+
+
+def rows_of(texts: dict[str, list[str]]) -> list[Row]:
+    return [Row(text, label) for label, examples in texts.items() for text in examples]
+
+
 @dataclass(frozen=True)
 class Task:
     """One classification problem. A label means something only within its task."""
@@ -19,11 +32,7 @@ class Task:
 
     @cached_property
     def examples(self) -> dict[str, list[str]]:
-        by_label = defaultdict(list)
-        for text, label in self.rows:
-            if label is not None:
-                by_label[label].append(text)
-        return dict(by_label)
+        return by_label(self.rows)
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,9 @@ class Split:
     name: str
     train: list[Row]
     test: list[Row]
+
+    def pooled(self) -> Task:
+        return Task(self.name, self.train + self.test)
 
 
 def _entries(folder: Path) -> list[Path]:

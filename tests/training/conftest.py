@@ -4,7 +4,7 @@ import string
 import pytest
 import torch
 
-from engine.training.calibration import sample_bots
+from tests.small_bots import TASKS
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +13,7 @@ def tiny_transformer(tmp_path_factory):
     from transformers import BertConfig, BertModel, BertTokenizer
 
     folder = tmp_path_factory.mktemp("bases") / "tiny-bert"
-    words = sorted({word for bot in sample_bots() for row in bot.rows for word in row.text.lower().split()})
+    words = sorted({word for bot in TASKS for row in bot.rows for word in row.text.lower().split()})
     pieces = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
     tokens = list(dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces, *words]))
     BertTokenizer(vocab={token: place for place, token in enumerate(tokens)}).save_pretrained(folder)

@@ -9,7 +9,6 @@ import torch
 from engine.errors import Cancelled, InputError
 from engine.models.lookup import installed_models
 from engine.progress import Progress
-from engine.training.calibration import sample_bots
 from engine.training.encoders.choice import new_encoder
 from engine.training.episodes import draw_split
 from engine.training.oproto import OProto
@@ -17,9 +16,9 @@ from engine.training.oproto_settings import OProtoSettings
 from engine.training.validation import merit
 from fewshot_tui import Classifier
 from fewshot_tui.cli import main
+from tests.small_bots import TASKS
 
-TASKS = sample_bots()[:3]
-SPLITS = [draw_split(task, [], 2, 4, np.random.default_rng(0)) for task in TASKS]
+SPLITS = [draw_split(task, 2, 4, np.random.default_rng(0)) for task in TASKS]
 SETTINGS = OProtoSettings(steps=8, learning_rate=3e-3, support=2, validate_every=3, train_words=True)
 
 
@@ -69,6 +68,13 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_transformer, tmp_pat
         other.resume(tmp_path / "checkpoint")
     other.run()
     assert not same_weights(other, whole)
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_sample_bots_give_their_share_of_the_episodes(tiny_transformer, share):
+    run, own = start(tiny_transformer, replace(SETTINGS, bots=share)), {row.text for task in TASKS for row in task.rows}
+    episodes = [run._draw(np.random.default_rng(seed)) for seed in range(200)]
+    assert np.mean([not own.issuperset(each.queries) for each in episodes]) == pytest.approx(share, abs=0.1)
 
 
 def test_training_stops_early_without_a_gain(tiny_transformer, monkeypatch):

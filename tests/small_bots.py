@@ -1,0 +1,9 @@
+"""Three tasks of six intents with seven examples each."""
+
+import tomllib
+from pathlib import Path
+
+from engine.training.tasks import Task, rows_of
+
+_BOTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+TASKS = [Task(name, rows_of(intents)) for name, intents in _BOTS.items()]
