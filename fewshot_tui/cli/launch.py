@@ -59,6 +59,8 @@ def launch(
         raise typer.Exit(2) from None
     # OpenBLAS's threads spin while they wait for one another. Beside the app's own, they make a fit slower, not faster.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Textual holds each repaint until its next frame, which at the usual 60 a second is a third of a key's delay.
+    os.environ.setdefault("TEXTUAL_FPS", "200")
     # A key's answer needs the interpreter many times, and must not wait 5 ms for it each time behind a fit.
     sys.setswitchinterval(0.0005)
     # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
