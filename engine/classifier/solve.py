@@ -7,8 +7,7 @@ from engine.classifier.anchors import BUDGET, anchor_rows
 from engine.classifier.head import LETTERS_SHARE, PROTOTYPE_SHARE, Head, meaning_kernel
 from engine.classifier.left_out import firmness, stray_strength
 from engine.classifier.letters import Grams, grams, letter_vectors, rarities
-from engine.classifier.support import Support
-from engine.classifier.wording import length, repetition
+from engine.classifier.support import Support, mean_length
 from engine.project.project import Scoring
 from engine.vectors import Indices, Vectors, group_sums, unit
 
@@ -74,7 +73,5 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
         rarities=weights,
         prototype_share=PROTOTYPE_SHARE,
         firmness=firm,
-        traits=np.array(
-            [firm.mean(), strays, length(support.texts[:examples]), repetition(letters, edges)], np.float32
-        ),
+        traits=np.array([firm.mean(), strays, mean_length(support.texts[:examples])], np.float32),
     )

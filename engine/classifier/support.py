@@ -1,6 +1,7 @@
 """The texts that a classifier is fitted on, in an order that does not depend on the file's."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,14 @@ from engine.project.project import Project
 from engine.vectors import Indices
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+SHORTEST, LONGEST = 12, 100
+"""Bytes. Calibration sees few examples beyond these, so a length past them counts as they do."""
+
+
+def mean_length(texts: Sequence[str]) -> float:
+    """The mean log length. Users stray further from terse examples. Bytes differ less by script than words do."""
+    sizes = np.array([len(text.encode(errors="replace")) for text in texts])
+    return float(np.log(sizes.clip(SHORTEST, LONGEST)).mean())
 
 
 def name_as_text(name: str) -> str:

@@ -75,7 +75,9 @@ def calibrate(
     others = [bot.pooled() for bot in shuffled(sample_bots("training"), random)]
     common = _background_texts([*seen, *others[:BACKGROUND_BOTS]], random)
     strangers = [Task(bot.name, shuffled(bot.rows, random)[:STRANGERS_A_BOT]) for bot in others[BACKGROUND_BOTS:]]
-    known: dict[str, Vectors] = {}
+    sources = [*tasks, *strangers, *(bot.pooled() for bot in bots)]
+    texts = list(dict.fromkeys([*common, *(row.text for source in sources for row in source.rows)]))
+    known = dict(zip(texts, model.encode(texts, progress), strict=True))
 
     def encode(texts: Sequence[str]) -> Vectors:
         new = [text for text in texts if text not in known]

@@ -14,6 +14,7 @@ JOINED = (1, 1, 1, 1, 2, 4, 7)
 """Sources are joined to make large projects too, in which a high score by chance is more likely."""
 SHOTS = (1, 2, 3, 3, 5, 5, 10, 20)
 FINISHED = (0.2, 0.7, 1, 1)
+"""Shares of a bot's intents that its builder has written so far."""
 NARROWED = 0.4
 MOST_IN_DOMAIN, MOST_NEAR = 150, 60
 NEAR_A_STRANGER = 3
@@ -53,10 +54,8 @@ def task_project(tasks: Sequence[Task], strangers: Sequence[Task], encode: Encod
 def bot_project(bots: Sequence[Split], strangers: Sequence[Task], random: Generator) -> Split:
     """A builder's examples meet users' own words. The bots may be unfinished, in intents and in examples."""
     chosen, shots = shuffled(bots, random)[: pick(JOINED, random)], pick(SHOTS, random)
-    examples, asked = (
-        by_label([row for bot in chosen for row in bot.train]),
-        [row for bot in chosen for row in bot.test],
-    )
+    examples = by_label([row for bot in chosen for row in bot.train])
+    asked = [row for bot in chosen for row in bot.test]
     labels = shuffled(list(examples), random)[: max(1, round(len(examples) * pick(FINISHED, random)))]
     kept = {label: shuffled(examples[label], random)[:shots] for label in labels}
     lacking = shuffled([Row(text, None) for text, label in asked if label and label not in kept], random)

@@ -14,8 +14,7 @@ from engine.classifier.left_out import firmness, stray_strength
 from engine.classifier.letters import grams, letter_vectors, rarities
 from engine.classifier.spelling import Speller, one_slip_apart
 from engine.classifier.storage import from_bytes, to_bytes
-from engine.classifier.support import name_as_text
-from engine.classifier.wording import length, repetition
+from engine.classifier.support import mean_length, name_as_text
 from engine.models.model import Model
 from engine.project.project import Intent, Project
 from engine.vectors import unit
@@ -60,19 +59,14 @@ def test_left_out_figures_equal_refits_without_the_rows():
     assert strays == pytest.approx(np.mean(best) / 2, abs=1e-4)
 
 
-def test_repetition_compares_an_anchor_with_the_others_of_its_own_intent():
-    letters = np.array([[1, 0], [0.6, 0.8], [0, 1], [0, 1], [0, 1]], np.float32)
-    assert repetition(letters, [0, 3, 4]) == pytest.approx((0.6 + 0.8 + 0.8 + 0) / 4)
-
-
 def test_length_is_in_bytes_and_bounded():
-    assert length(["取消我的订单"]) == pytest.approx(np.log(18))
-    assert length(["x" * 100, "x" * 8]) == length(["x" * 5000, "\ud83d"])
+    assert mean_length(["取消我的订单"]) == pytest.approx(np.log(18))
+    assert mean_length(["x" * 100, "x" * 12]) == mean_length(["x" * 5000, "\ud83d"])
 
 
 def test_a_sign_that_a_model_has_no_weight_for_counts_for_nothing(model):
     short = fit(Project.from_rows(ROWS), model)
-    zeros, weighed = (replace(short, calibration=[*short.calibration, weight, weight]) for weight in (0, -1))
+    zeros, weighed = (replace(short, calibration=[*short.calibration, weight]) for weight in (0, -1))
     assert short.predict_many(PROBES) == zeros.predict_many(PROBES)
     assert weighed.predict("zebra").score < short.predict("zebra").score
 
