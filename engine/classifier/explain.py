@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.classifier.fit import example_as_read
-from engine.classifier.predictor import Predictor
+from engine.classifier.predictor import Predictor, Reading
 from engine.models.cache import encode_cached
 from engine.models.model import Model
 from engine.project.project import Project, Row
@@ -35,10 +35,9 @@ def _example_vectors(project: Project, model: Model) -> tuple[list[Row], Vectors
     return rows, encode_cached(model, [example_as_read(row.text, model) for row in rows])
 
 
-def nearest_examples(project: Project, predictor: Predictor, text: str, count: int = 5) -> list[Neighbour]:
-    """Examples and counter-examples, by their cosine to the text."""
-    rows, vectors = _example_vectors(project, predictor.model)
-    reading = predictor.read([text])
+def nearest_examples(project: Project, model: Model, reading: Reading, count: int = 5) -> list[Neighbour]:
+    """Examples and counter-examples, by their cosine to the one text that was read."""
+    rows, vectors = _example_vectors(project, model)
     if not reading.spelled[0]:
         return []
     cosines = vectors @ reading.vectors[0]

@@ -136,7 +136,7 @@ def test_a_stored_predictor_predicts_alike(model):
 
 def test_explanations_point_at_the_nearest_example_and_the_deciding_word(model, base_project):
     predictor, text = fit(base_project, model), "cancel zebra"
-    assert nearest_examples(base_project, predictor, text)[0][:2] == ("cancel my order", "cancel")
+    assert nearest_examples(base_project, model, predictor.read([text]))[0][:2] == ("cancel my order", "cancel")
     effects = {text[start:end]: effect for start, end, effect in word_effects(predictor, text)}
     assert effects["cancel"] > 0 > effects["zebra"]
 

@@ -28,7 +28,7 @@ from fewshot_tui.widgets.text import cell, plain
 if TYPE_CHECKING:
     from engine.classifier.explain import Neighbour, WordEffect
     from engine.classifier.prediction import Prediction
-    from engine.classifier.predictor import Predictor
+    from engine.classifier.predictor import Predictor, Reading
 
 
 class WordMarks(Highlighter):
@@ -63,10 +63,15 @@ class ProbeField(Field):
         self.select_all()
 
 
-def _nearest(text: str, project: Project, predictor: "Predictor", _: Progress) -> list["Neighbour"]:
+def _predict(text: str, predictor: "Predictor", _: Progress) -> tuple["Reading", "Prediction"]:
+    reading = predictor.read([text])
+    return reading, predictor.verdicts(reading)[0]
+
+
+def _nearest(reading: "Reading", project: Project, predictor: "Predictor", _: Progress) -> list["Neighbour"]:
     from engine.classifier.explain import nearest_examples
 
-    return nearest_examples(project, predictor, text)
+    return nearest_examples(project, predictor.model, reading)
 
 
 def _explain(text: str, predictor: "Predictor", _: Progress) -> list["WordEffect"]:
@@ -140,17 +145,18 @@ class ProbePanel(Panel):
             self._show_words("", [])
             return
 
-        def scored(prediction: "Prediction") -> None:
+        def scored(result: tuple["Reading", "Prediction"]) -> None:
+            reading, prediction = result
             self._name_words()
             self._show_verdict(prediction)
-            self._searching.start(partial(_nearest, text, project, predictor), searched, interrupt=False)
+            self._searching.start(partial(_nearest, reading, project, predictor), searched, interrupt=False)
 
         def searched(nearest: list["Neighbour"]) -> None:
             self._show_nearest(nearest)
             if text == self.field.value:
                 self._explaining.start(partial(_explain, text, predictor), partial(self._show_words, text))
 
-        self._scoring.start(lambda _: predictor.predict(text), scored, interrupt=False)
+        self._scoring.start(partial(_predict, text, predictor), scored, interrupt=False)
 
     def _show_nearest(self, nearest: list["Neighbour"]) -> None:
         self.nearest.show(nearest)
