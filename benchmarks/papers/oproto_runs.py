@@ -22,7 +22,7 @@ from engine.training.episodes import shuffled
 from engine.training.export import export_model
 from engine.training.oproto import OProto
 from engine.training.oproto_settings import EncoderName, OProtoSettings
-from engine.training.tasks import Split, Task, read_splits, read_tasks
+from engine.training.tasks import Split, Task, by_label, read_splits, read_tasks
 from engine.training.validation import Encode, split_outcomes
 
 SHOTS = (1, 5, 10, 20, 100)
@@ -83,7 +83,7 @@ def _few_shot_eer(splits: Sequence[Split], shots: int, encode: Encode) -> float:
     random = np.random.default_rng(shots)
 
     def drawn(split: Split) -> Split:
-        examples = Task(split.name, split.train).examples
+        examples = by_label(split.train)
         train = [Row(text, label) for label, texts in examples.items() for text in shuffled(texts, random)[:shots]]
         return replace(split, train=train)
 

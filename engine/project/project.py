@@ -1,6 +1,6 @@
 """A project as an immutable value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,14 @@ class Row(NamedTuple):
 
     text: str
     label: str | None
+
+
+def grouped(rows: Iterable[Row]) -> dict[str | None, list[str]]:
+    """The texts of each label, in the order in which they come."""
+    texts: dict[str | None, list[str]] = {}
+    for text, label in rows:
+        texts.setdefault(label, []).append(text)
+    return texts
 
 
 @dataclass(frozen=True)
@@ -42,8 +50,6 @@ class Project:
 
     @classmethod
     def from_rows(cls, rows: list[Row], model: str = DEFAULT_MODEL, scoring: Scoring = "blend") -> "Project":
-        examples: dict[str | None, list[str]] = {}
-        for text, label in rows:
-            examples.setdefault(label, []).append(text)
+        examples = grouped(rows)
         intents = tuple(Intent(name, tuple(texts)) for name, texts in examples.items() if name is not None)
         return cls(intents, tuple(examples.get(None, ())), model=model, scoring=scoring)

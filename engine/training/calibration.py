@@ -71,11 +71,12 @@ def calibrate(
     Projects come in turn from the sample bots and from tasks. With no tasks, the bots' pooled texts stand in.
     """
     random, bots = np.random.default_rng(0), sample_bots("calibration")
-    tasks = _calibration_tasks(seen, unseen, random) or [bot.pooled() for bot in bots]
+    pooled = [bot.pooled() for bot in bots]
+    tasks = _calibration_tasks(seen, unseen, random) or pooled
     others = [bot.pooled() for bot in shuffled(sample_bots("training"), random)]
     common = _background_texts([*seen, *others[:BACKGROUND_BOTS]], random)
     strangers = [Task(bot.name, shuffled(bot.rows, random)[:STRANGERS_A_BOT]) for bot in others[BACKGROUND_BOTS:]]
-    sources = [*tasks, *strangers, *(bot.pooled() for bot in bots)]
+    sources = [*tasks, *strangers, *pooled]
     texts = list(dict.fromkeys([*common, *(row.text for source in sources for row in source.rows)]))
     known = dict(zip(texts, model.encode(texts, progress), strict=True))
 

@@ -14,7 +14,7 @@ from engine.project.limits import quoted
 from engine.project.project import Row
 from engine.text import fold
 from engine.training.episodes import usable_labels
-from engine.training.tasks import Task
+from engine.training.tasks import Task, by_label, rows_of
 
 HELD_OUT_SHARE = 0.2
 """As in the paper, which tests on 400 of a domain's 2,000 reviews."""
@@ -42,13 +42,13 @@ class TransferData:
         seed: int = 0,
     ) -> "TransferData":
         """With no test file for the source, a share of each class is held out."""
-        examples = Task(source.stem, read_rows(source, options)).examples
+        examples = by_label(read_rows(source, options))
         if len(examples) < 2:
             raise InputError(f"{source}: needs texts of at least 2 labels to learn from, and has {len(examples)}")
         if source_test is None:
             train, held_out = _hold_out(examples, source, random.Random(seed))
         else:
-            train = [Row(text, label) for label, texts in examples.items() for text in texts]
+            train = rows_of(examples)
             held_out = _read_test(source_test, examples, source, options)
         test = [] if target_test is None else _read_test(target_test, examples, source, options)
         texts = read_texts(corpus, column)

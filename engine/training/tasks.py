@@ -1,22 +1,17 @@
 """Folders of labelled tasks, for training and for validation."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.formats.reading import read_rows
-from engine.project.project import Row
+from engine.project.project import Row, grouped
 
 
 def by_label(rows: list[Row]) -> dict[str, list[str]]:
     """Leaves out the rows that are out of domain."""
-    texts = defaultdict(list)
-    for text, label in rows:
-        if label is not None:
-            texts[label].append(text)
-    return dict(texts)
+    return {label: texts for label, texts in grouped(rows).items() if label is not None}
 
 
 def rows_of(texts: dict[str, list[str]]) -> list[Row]:

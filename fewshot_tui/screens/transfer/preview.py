@@ -10,6 +10,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from engine.formats.report import FileReport
+from engine.project.project import Row, grouped
 from engine.text import printable
 from fewshot_tui.widgets.text import LONGEST_SHOWN, label_name
 
@@ -32,9 +33,7 @@ def _report(report: FileReport) -> Table:
 
 
 def _intents(report: FileReport) -> Table:
-    examples: dict[str | None, list[str]] = {}
-    for text, label, _ in report.added:
-        examples.setdefault(label, []).append(text)
+    examples = grouped(Row(text, label) for text, label, _ in report.added)
     table = Table.grid(padding=(0, 2), expand=True)
     table.add_column(no_wrap=True, max_width=26)
     table.add_column(justify="right", no_wrap=True)
