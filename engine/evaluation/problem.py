@@ -39,6 +39,8 @@ class Problem:
     fix: Fix
     others: tuple[str | None, ...] = ()
     """The other labels that are involved."""
+    doubted: tuple[Row, ...] = ()
+    """Where the problem is a guess, the examples that it rests on. Confirming them dismisses it."""
 
     @property
     def intents(self) -> frozenset[str]:

@@ -26,7 +26,8 @@ def find_problems(project: Project, model: Model, progress: Progress = SILENT) -
     strays = find_strays(project, known, model, progress)
     conflicts = list(_conflicts(_paced(rows, progress), strays))
     disputed = {fold(problem.row.text) for problem in conflicts}
-    strays = [stray for stray in strays if fold(stray.text) not in disputed]
+    confirmed = {Row(text, intent.name) for intent in project.intents for text in intent.confirmed}
+    strays = [stray for stray in strays if fold(stray.text) not in disputed and stray.row not in confirmed]
     return [
         *unreadable(foreign, len(rows), model),
         *conflicts,

@@ -31,6 +31,10 @@ class Stray(NamedTuple):
     lead: float
     """How much nearer the rival is, as a share of the usual distance from an example to another intent."""
 
+    @property
+    def row(self) -> Row:
+        return Row(self.text, self.label)
+
 
 def find_strays(project: Project, rows: Sequence[Row], model: Model, progress: Progress) -> list[Stray]:
     """The farthest astray first. Each example is compared with each intent's mean, its own taken without it.
@@ -68,29 +72,30 @@ def find_strays(project: Project, rows: Sequence[Row], model: Model, progress: P
 
 
 def mislabel(stray: Stray) -> Problem:
-    row, rival = Row(stray.text, stray.label), stray.rival
+    row, rival = stray.row, stray.rival
     fix = Fix(f"move {quoted(row.text)} to {rival}", lambda project, _: edits.move_example(project, row, rival))
-    return Problem(
-        Kind.MISLABEL, row, f"{quoted(row.text)} is under {row.label}, but reads like {rival}.", fix, (rival,)
-    )
+    message = f"{quoted(row.text)} is under {row.label}, but reads like {rival}."
+    return Problem(Kind.MISLABEL, row, message, fix, (rival,), (row,))
 
 
 def overlaps(rows: Sequence[Row], strays: Sequence[Stray]) -> Iterator[Problem]:
     """Pairs of intents that each lose examples to the other, the worst first."""
     sizes = Counter(label for _, label in rows)
-    lost = Counter((stray.label, stray.rival) for stray in strays)
+    lost: dict[tuple[str, str], list[Row]] = {}
+    for stray in strays:
+        lost.setdefault((stray.label, stray.rival), []).append(stray.row)
     found = []
     for (small, large), there in lost.items():
-        back = lost[large, small]
-        share = (there / sizes[small] + back / sizes[large]) / 2
-        mutual = back and there + back >= OVERLAP_EXAMPLES and share >= OVERLAP_SHARE
+        back = lost.get((large, small), [])
+        share = (len(there) / sizes[small] + len(back) / sizes[large]) / 2
+        mutual = back and len(there + back) >= OVERLAP_EXAMPLES and share >= OVERLAP_SHARE
         if mutual and (sizes[small], large) < (sizes[large], small):
             found.append((-share, small, large, there + back))
     for _, small, large, crossed in sorted(found):
         yield _overlap(small, large, crossed, sizes[small] + sizes[large])
 
 
-def _overlap(small: str, large: str, crossed: int, total: int) -> Problem:
-    message = f"{small} and {large} overlap: {crossed:,} of their {total:,} examples are nearer the other intent."
+def _overlap(small: str, large: str, crossed: list[Row], total: int) -> Problem:
+    message = f"{small} and {large} overlap: {len(crossed):,} of their {total:,} examples are nearer the other intent."
     fix = Fix(f"merge {small} into {large}", lambda project, _: edits.merge_intents(project, small, large))
-    return Problem(Kind.OVERLAP, Row("", small), message, fix, (large,))
+    return Problem(Kind.OVERLAP, Row("", small), message, fix, (large,), tuple(crossed))

@@ -85,7 +85,11 @@ class _Draft:
             had = before.get(label, ())
             return had + tuple(self.examples[label])[len(set(had)) :]
 
-        intents = tuple(Intent(name, grown(name), description) for name, description in self.descriptions.items())
+        known = {intent.name: intent for intent in self.project.intents}
+        intents = tuple(
+            replace(known.get(name, Intent(name)), examples=grown(name), description=description)
+            for name, description in self.descriptions.items()
+        )
         return replace(self.project, intents=intents, out_of_domain=grown(None))
 
 

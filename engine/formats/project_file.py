@@ -18,6 +18,7 @@ def _read(source: Source, content: Content) -> None:
     for text, label in project.rows():
         content.add(text, label, place)
     content.left_behind["saved tests"] = len(project.tests)
+    content.left_behind["confirmations of labels"] = sum(len(intent.confirmed) for intent in project.intents)
 
 
 READER = Reader(

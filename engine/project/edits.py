@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from engine.errors import InputError
 from engine.project.limits import check_size, clean_name, clean_text, quoted
-from engine.project.project import Intent, Project, Row
+from engine.project.project import Intent, Project, Row, grouped
 from engine.text import fold, tidy
 
 T = TypeVar("T")
@@ -46,7 +46,8 @@ def merge_intents(project: Project, name: str, into: str) -> Project:
     if name == into:
         raise InputError("an intent cannot be merged into itself; choose another")
     source, target = find_intent(project, name), find_intent(project, into)
-    merged = Intent(into, _extended(target.examples, source.examples), target.description or source.description)
+    merged = Intent(into, (), target.description or source.description, target.confirmed + source.confirmed)
+    merged = _holding(merged, _extended(target.examples, source.examples))
     return delete_intent(_relabel_tests(_with_intent(project, into, merged), name, into), name)
 
 
@@ -86,6 +87,17 @@ def delete_example(project: Project, row: Row) -> Project:
     examples = examples_of(project, row.label)
     at = _position(examples, row.text, row.text)
     return _with_examples(project, row.label, examples[:at] + examples[at + 1 :])
+
+
+def confirm_examples(project: Project, rows: Iterable[Row]) -> Project:
+    """Say that the examples belong to the intents that they are under."""
+    for label, texts in grouped(rows).items():
+        intent = find_intent(project, str(label))
+        for text in texts:
+            _position(intent.examples, text, text)
+        confirmed = tuple(dict.fromkeys((*intent.confirmed, *texts)))
+        project = _with_intent(project, intent.name, replace(intent, confirmed=confirmed))
+    return project
 
 
 def teach(project: Project, text: str, label: str | None) -> Project:
@@ -169,6 +181,12 @@ def _extended(texts: tuple[str, ...], more: Iterable[str]) -> tuple[str, ...]:
     return (*texts, *fresh.values())
 
 
+def _holding(intent: Intent, examples: tuple[str, ...]) -> Intent:
+    """A text that leaves an intent is not left behind among its confirmed ones."""
+    confirmed = tuple(filter(set(examples).__contains__, dict.fromkeys(intent.confirmed)))
+    return replace(intent, examples=examples, confirmed=confirmed)
+
+
 def _with_intent(project: Project, name: str, intent: Intent) -> Project:
     return replace(project, intents=tuple(intent if old.name == name else old for old in project.intents))
 
@@ -176,7 +194,7 @@ def _with_intent(project: Project, name: str, intent: Intent) -> Project:
 def _with_examples(project: Project, label: str | None, texts: tuple[str, ...]) -> Project:
     if label is None:
         return check_size(replace(project, out_of_domain=texts))
-    return check_size(_with_intent(project, label, replace(find_intent(project, label), examples=texts)))
+    return check_size(_with_intent(project, label, _holding(find_intent(project, label), texts)))
 
 
 def _relabel_tests(project: Project, old: str, new: str) -> Project:

@@ -29,6 +29,8 @@ class Intent:
     name: str
     examples: tuple[str, ...] = ()
     description: str = ""
+    confirmed: tuple[str, ...] = ()
+    """Examples that the builder has said belong here, however they read. The classifier takes no notice."""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def replay(before: Project, after: Project, onto: Project) -> Project:
 def _intent(before: Intent | None, after: Intent | None, onto: Intent | None) -> Intent | None:
     if before and after and onto:
         examples = _items(before.examples, after.examples, onto.examples)
-        return Intent(onto.name, examples, _value(before.description, after.description, onto.description))
+        confirmed = _items(before.confirmed, after.confirmed, onto.confirmed)
+        return Intent(onto.name, examples, _value(before.description, after.description, onto.description), confirmed)
     return _value(before, after, onto)
 
 

@@ -60,11 +60,12 @@ def _table(table: Any, place: str, keys: tuple[str, ...]) -> dict[str, Any]:
 def _intent(name: str, table: Any) -> Intent:
     clean_name(name)
     place = f"intent {quoted(name)}"
-    table = _table(table, place, ("description", "examples"))
+    table = _table(table, place, ("description", "examples", "confirmed"))
     description = table.get("description", "")
     if not isinstance(description, str) or description.strip():
         _text(description, f"{place}, description")
-    return Intent(name, _texts(table.get("examples", []), f"{place}, examples"), description)
+    examples, confirmed = (_texts(table.get(key, []), f"{place}, {key}") for key in ("examples", "confirmed"))
+    return Intent(name, examples, description, confirmed)
 
 
 def _test(table: Any, place: str) -> Row:

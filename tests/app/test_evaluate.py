@@ -63,6 +63,19 @@ async def test_one_key_fixes_a_problem_and_undo_brings_it_back(drive):
         assert "1 problem" in ui.lines[0]
 
 
+async def test_a_guess_can_be_dismissed_and_brought_back(drive):
+    async with drive(MESSY) as ui:
+        await ui.press("f3")
+        assert "k keep as it is" in ui.text
+        await ui.press("k")
+        assert list(ui.saved.rows()) == list(MESSY.rows())
+        assert [text for intent in ui.saved.intents for text in intent.confirmed] == [STRAY.text]
+        assert "No problems" in ui.text
+        await ui.press("ctrl+z")
+        assert ui.saved.intents == MESSY.intents
+        assert "1 problem" in ui.lines[0]
+
+
 async def test_a_fix_that_needs_a_text_asks_for_it(drive):
     async with drive(replace(CLEAN, intents=(*CLEAN.intents, Intent("hello", ("hello there", "hello you"))))) as ui:
         await ui.press("f3", "f")

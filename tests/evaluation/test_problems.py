@@ -58,6 +58,18 @@ def test_a_mislabelled_example_is_moved_to_the_intent_that_it_reads_like(base_pr
     assert fixed == with_rows(base_project, ("please cancel that order", "cancel"))
 
 
+def test_a_confirmed_example_is_doubted_again_only_under_another_intent(base_project):
+    row = Row("please cancel that order", "greet")
+    project = with_rows(base_project, row)
+    kept = edits.confirm_examples(project, only(project, Kind.MISLABEL).doubted)
+    assert list(kept.rows()) == list(project.rows())
+    assert problems(kept) == problems(edits.rename_intent(kept, "greet", "greeting")) == []
+    assert only(edits.move_example(kept, row, "balance"), Kind.MISLABEL).row.text == row.text
+    assert edits.delete_example(kept, row) == base_project
+    with pytest.raises(InputError, match="no longer there"):
+        edits.confirm_examples(base_project, [row])
+
+
 def test_a_counter_example_near_an_intent_is_not_called_mislabelled(base_project):
     assert problems(with_rows(base_project, ("do not cancel my order", None))) == []
 
@@ -68,7 +80,7 @@ def test_one_intent_under_two_names_is_an_overlap_that_a_merge_mends(tidy_projec
     project = with_rows(tidy_project, *rows)
     problem = only(project, Kind.OVERLAP)
     assert problem.fix.description == "merge p1 into p0"
-    assert problems(problem.fix.edit(project, "")) == []
+    assert problems(problem.fix.edit(project, "")) == problems(edits.confirm_examples(project, problem.doubted)) == []
 
 
 def test_a_thin_intent_asks_for_an_example(tidy_project):

@@ -172,13 +172,13 @@ def mixed(draw, old, fresh):
 
 
 def changed(draw, project):
-    part = draw(st.sampled_from(["intents", "examples", "examples", "counter", "tests", "settings"]))
+    part = draw(st.sampled_from(["intents", "examples", "examples", "confirmed", "counter", "tests", "settings"]))
     some_text = texts | st.sampled_from([row.text for row in project.rows()] or ["a"])
     if part == "intents":
         intents = mixed(draw, project.intents, st.builds(Intent, texts, st.tuples(texts), st.just("") | texts))
         return replace(project, intents=tuple({intent.name: intent for intent in intents}.values()))
-    if part == "examples":
-        intents = (replace(intent, examples=mixed(draw, intent.examples, some_text)) for intent in project.intents)
+    if part in ("examples", "confirmed"):
+        intents = (replace(each, **{part: mixed(draw, getattr(each, part), some_text)}) for each in project.intents)
         return replace(project, intents=tuple(intents))
     if part == "counter":
         return replace(project, out_of_domain=mixed(draw, project.out_of_domain, some_text))

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
+from engine.formats.merging import merge
 from engine.project import edits
 from engine.project.limits import MAX_INTENTS, MAX_TEXT_LENGTH
 from engine.project.project import Intent, Project, Row
@@ -26,6 +27,14 @@ def test_a_merge_moves_new_examples_tests_and_a_missing_description():
     project = edits.merge_intents(BOT, "greet", "bye")
     assert project.intents == (Intent("bye", ("see you", "good day ", "hi"), "Small talk"),)
     assert [test.label for test in project.tests] == ["bye", "bye", None]
+
+
+def test_a_confirmation_outlives_a_merge_an_import_and_the_undoing_of_another():
+    one = edits.confirm_examples(BOT, [Row("hi", "greet")])
+    both = edits.confirm_examples(one, [Row("Good day", "greet")])
+    assert edits.merge_intents(both, "greet", "bye").intents[0].confirmed == ("hi",)
+    assert merge(both, []).project == both
+    assert replay(one, BOT, both).intents[0].confirmed == ("Good day",)
 
 
 def test_deleting_an_intent_deletes_its_tests():

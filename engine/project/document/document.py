@@ -89,7 +89,10 @@ def _intent(section: Section | None, old: Intent | None, new: Intent, moved: Map
         section = (section[0]._replace(key=f"[intents.{write_key(new.name)}]"), *section[1:])
     if new.description != old.description:
         section = _set(section, "description", new.description and write_string(new.description), above="examples")
-    return _set_texts(section, "examples", old.examples, new.examples, moved)
+    section = _set_texts(section, "examples", old.examples, new.examples, moved)
+    if old.confirmed and not new.confirmed:
+        return _set(section, "confirmed", "")
+    return _set_texts(section, "confirmed", old.confirmed, new.confirmed, {})
 
 
 def _test(section: Section | None, old: Row | None, new: Row) -> Section:

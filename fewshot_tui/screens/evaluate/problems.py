@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from textual.binding import Binding
 from textual.content import Content
 
-from engine.evaluation.problem import Kind, Problem
+from engine.evaluation.problem import Fix, Kind, Problem
+from engine.project import edits
+from engine.text import counted
 from fewshot_tui.screens.dialogs.ask import AskEdit
 from fewshot_tui.screens.evaluate.listing import Listing
 from fewshot_tui.screens.evaluate.results import VISIT
@@ -16,7 +18,11 @@ _GRAVE = Kind.UNREADABLE, Kind.CONFLICT, Kind.MISLABEL
 
 class ProblemList(Listing[Problem]):
     TITLE = "Problems"
-    BINDINGS = [Binding("f", "fix", "fix", tooltip="Fix the problem"), VISIT]
+    BINDINGS = [
+        Binding("f", "fix", "fix", tooltip="Fix the problem"),
+        Binding("k", "keep", show=False, tooltip="Keep the labels as they are, and dismiss the problem"),
+        VISIT,
+    ]
 
     def entries(self) -> tuple[Sequence[Problem], str]:
         problems = self.watcher.problems
@@ -32,16 +38,29 @@ class ProblemList(Listing[Problem]):
         return cell(item.kind.value, 11, "$error" if item.kind in _GRAVE else "$warning") + plain(item.message)
 
     def describe(self, item: Problem) -> Content:
-        fix = Content.assemble(("f ", "bold $primary"), plain(f"{item.fix.description}.", "$foreground"))
-        return fix + plain(f" {item.message}" if len(item.message) > self.size.width - 14 else "")
+        keys = Content.assemble(("f ", "bold $primary"), plain(f"{item.fix.description}.", "$foreground"))
+        if item.doubted:
+            keys += Content.assemble((" k ", "bold $primary"), plain("keep as it is.", "$foreground"))
+        return keys + plain(f" {item.message}" if len(item.message) > self.size.width - 14 else "")
 
     async def visit(self, item: Problem) -> None:
         await self.main.show_example(item.row)
 
     def action_fix(self) -> None:
+        if problem := self.selected():
+            self._apply(problem, problem.fix)
+
+    def action_keep(self) -> None:
         if (problem := self.selected()) is None:
             return
-        fix, state = problem.fix, self.state
+        if rows := problem.doubted:
+            what = f"keep {counted(len(rows), 'label')} unchanged"
+            self._apply(problem, Fix(what, lambda project, _: edits.confirm_examples(project, rows)))
+        else:
+            self.app.notify("Only a mislabel or an overlap is a guess that can be dismissed. F fixes this one.")
+
+    def _apply(self, problem: Problem, fix: Fix) -> None:
+        state = self.state
 
         def applied() -> None:
             self.watcher.list_problems([other for other in self.watcher.problems or () if other is not problem])
