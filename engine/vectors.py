@@ -9,7 +9,7 @@ Indices = NDArray[np.intp]
 
 def unit(rows: Vectors) -> Vectors:
     """Each row scaled to length 1. A row of zeros stays one."""
-    return rows / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
+    return rows / np.maximum(np.sqrt(np.einsum("...j,...j->...", rows, rows)), 1e-12)[..., None]
 
 
 def group_sums(rows: Vectors, groups: Indices, count: int) -> Vectors:

@@ -6,6 +6,8 @@ from engine.vectors import Indices, Vectors, group_sums, unit
 
 BUDGET = 1100
 """The regression is cubic in its anchors, and takes some tens of milliseconds at this many."""
+CLUSTERED_TOGETHER = 512
+"""Rows of equally large intents, so that many small ones cost few calls and a large project no second copy."""
 
 
 def _quota(sizes: Indices) -> int:
@@ -16,26 +18,26 @@ def _quota(sizes: Indices) -> int:
     return max(1, int(short[0] if len(short) else ordered[-1]))
 
 
-def _cluster(vectors: Vectors, count: int) -> Indices:
-    """Spherical k-means from evenly spaced rows, numbered from 0 with no gaps."""
-    centres = vectors[np.arange(count) * (len(vectors) - 1) // max(1, count - 1)]
+def _clusters(groups: Vectors, count: int) -> Indices:
+    """Spherical k-means within each group, from evenly spaced rows: (groups, size, d) -> (groups, size)."""
+    centres = groups[:, np.arange(count) * (groups.shape[1] - 1) // max(1, count - 1)]
     for _ in range(2):
-        members = (vectors @ centres.T).argmax(axis=1)
-        centres = unit((members == np.arange(count)[:, None]).astype(np.float32) @ vectors)
-    members = (vectors @ centres.T).argmax(axis=1)
-    return (np.bincount(members) > 0).cumsum()[members] - 1
+        members = (groups @ centres.swapaxes(1, 2)).argmax(axis=2)
+        centres = unit((members[:, None] == np.arange(count)[:, None]).astype(np.float32) @ groups)
+    return (groups @ centres.swapaxes(1, 2)).argmax(axis=2)
 
 
 def anchor_rows(vectors: Vectors, labels: Indices) -> tuple[Indices, Vectors]:
     """For rows sorted by label: the anchor of each row, and the anchors' vectors."""
+    places = np.arange(len(vectors))
     if len(vectors) <= BUDGET:
-        return np.arange(len(vectors)), vectors
+        return places, vectors
     sizes = np.bincount(labels)
-    quota = _quota(sizes)
-    members, count = [], 0
-    for rows in np.split(vectors, np.cumsum(sizes)[:-1]):
-        local = np.arange(len(rows)) if len(rows) <= quota else _cluster(rows, quota)
-        members.append(local + count)
-        count += int(local.max(initial=-1)) + 1
-    anchor_of = np.concatenate(members)
-    return anchor_of, unit(group_sums(vectors, anchor_of, count))
+    quota, starts = _quota(sizes), np.cumsum(sizes) - sizes
+    for size in set(sizes[sizes > quota].tolist()):
+        firsts = starts[sizes == size, None]
+        for batch in np.array_split(firsts, min(len(firsts), len(firsts) * size // CLUSTERED_TOGETHER + 1)):
+            rows = batch + np.arange(size)
+            places[rows] = batch + _clusters(vectors[rows], quota)
+    used, anchor_of = np.unique(places, return_inverse=True)
+    return anchor_of, unit(group_sums(vectors, anchor_of, len(used)))
