@@ -8,6 +8,7 @@ from typing import Any
 from engine.errors import InputError
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+WRITER_MODEL = "HuggingFaceTB/SmolLM2-360M"
 
 _WANTED = ["*.json", "model*.safetensors", "vocab.txt", "merges.txt", "*.model", "README.md"]
 _POOLINGS = {

@@ -1,119 +1,42 @@
-"""Meta-training an encoder on episodes, with validation and checkpoints."""
+"""Meta-training an encoder on episodes."""
 
-import copy
-import hashlib
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
-from pathlib import Path
+from collections.abc import Sequence
 
-import numpy as np
-import torch
 from numpy.random import Generator
-from torch import Tensor, nn
+from torch import Tensor
 
-from engine.errors import Cancelled, InputError
-from engine.progress import SILENT, Progress
 from engine.training.bots import sample_bots
-from engine.training.checkpoint import Checkpoint
 from engine.training.encoders.base import Encoder
 from engine.training.episodes import Episode, check_tasks, draw_bot_episode, draw_episode, pick
+from engine.training.loop import Loop
 from engine.training.losses import episode_loss
 from engine.training.oproto_settings import OProtoSettings
 from engine.training.tasks import Split, Task
-from engine.training.validation import merit
 
 
-@dataclass
-class Standing:
-    step: int = 0
-    loss: float = math.nan
-    """A running mean."""
-    best_step: int = 0
-    """0 until a validation has run."""
-    best_merit: float = -math.inf
-
-
-def rate_factor(step: int, settings: OProtoSettings) -> float:
-    warm = settings.warmup * settings.steps
-    if step < warm:
-        return min(1, (step + 1) / warm)
-    return (settings.steps - step) / (settings.steps - warm) if settings.schedule == "linear" else 1
-
-
-class OProto:
-    """One run. Each episode is seeded by its step, so a resumed run ends where an unbroken one does."""
+class OProto(Loop):
+    STAGE = "Training"
 
     def __init__(
         self, encoder: Encoder, tasks: Sequence[Task], valid: Sequence[Split], settings: OProtoSettings
     ) -> None:
         check_tasks(tasks, settings)
-        self.encoder, self.tasks, self.valid, self.settings = encoder, tasks, valid, settings
-        self.weights = nn.ParameterList(weight for weight in encoder.parameters() if weight.requires_grad)
-        self.optimizer = torch.optim.AdamW(self.weights, weight_decay=settings.weight_decay, fused=True)
-        self.best = copy.deepcopy(self.weights)
-        self.standing = Standing()
-        first = [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in self.weights]
-        self._identity = hashlib.sha256(ascii((settings, tasks, valid, first)).encode()).digest()
+        super().__init__(encoder, tasks, valid, settings)
+        self.tasks = tasks
         self._bots = sample_bots("training") if settings.bots else []
         self._ids: dict[str, list[int]] = {}
 
-    def run(
-        self,
-        checkpoint: Path | None = None,
-        progress: Progress = SILENT,
-        on_step: Callable[[Standing], None] = lambda standing: None,
-    ) -> Standing:
-        """Train to the last step, and leave the encoder with the weights that validated best."""
-        settings, standing = self.settings, self.standing
-        try:
-            while standing.step < settings.steps and not self._out_of_patience():
-                progress.step("Training", standing.step, settings.steps)
-                self._step()
-                if standing.step % settings.validate_every == 0 or standing.step == settings.steps:
-                    self._validate()
-                    self._save(checkpoint)
-                on_step(standing)
-        except Cancelled:
-            self._save(checkpoint)
-            raise
-        return self.finish()
-
-    def finish(self) -> Standing:
-        if self.standing.best_step:
-            self.weights.load_state_dict(self.best.state_dict())
-        else:
-            self.standing.best_step = self.standing.step
-        return self.standing
-
-    def resume(self, path: Path) -> None:
-        checkpoint = Checkpoint(path, self._identity)
-        step = checkpoint.restore("oproto", self._parts())
-        loss, best_step, best_merit = checkpoint.tensors["standing"].tolist()
-        self.standing = Standing(step, loss, int(best_step), best_merit)
+    def loss(self, random: Generator) -> Tensor:
+        episode = self._draw(random)
+        vectors = self._embed([*episode.support, *episode.queries, *episode.ood])
+        support, queries, ood = vectors.split([len(episode.support), len(episode.queries), len(episode.ood)])
+        by_label = episode.labels, -1
+        return episode_loss(support.unflatten(0, by_label), queries.unflatten(0, by_label), ood, self.settings)
 
     def _draw(self, random: Generator) -> Episode:
         if self._bots and random.random() < self.settings.bots:
             return draw_bot_episode(pick(self._bots, random), self.settings, random)
         return draw_episode(self.tasks, self.settings, random)
-
-    def _step(self) -> None:
-        settings, standing = self.settings, self.standing
-        episode = self._draw(np.random.default_rng([settings.seed, standing.step]))
-        vectors = self._embed([*episode.support, *episode.queries, *episode.ood])
-        support, queries, ood = vectors.split([len(episode.support), len(episode.queries), len(episode.ood)])
-        by_label = episode.labels, -1
-        loss = episode_loss(support.unflatten(0, by_label), queries.unflatten(0, by_label), ood, settings)
-        self.optimizer.zero_grad()
-        loss.backward()
-        if not math.isfinite(value := loss.item()):
-            raise InputError(f"the loss is not a number at step {standing.step + 1}; lower --learning-rate")
-        if settings.clip:
-            torch.nn.utils.clip_grad_norm_(self.weights, settings.clip)
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * rate_factor(standing.step, settings)
-        self.optimizer.step()
-        standing.loss = 0.95 * standing.loss + 0.05 * value if standing.step else value
-        standing.step += 1
 
     def _embed(self, texts: list[str]) -> Tensor:
         new = [text for text in texts if text not in self._ids]
@@ -121,25 +44,3 @@ class OProto:
         for text, ids in zip(new, self.encoder.tokenize(new), strict=True):
             self._ids[text] = ids[:-1][: most - 1] + ids[-1:]  # the last may be the closing token
         return self.encoder.embed_ids([self._ids[text] for text in texts])
-
-    def _validate(self) -> None:
-        if not self.valid:
-            return
-        standing, value = self.standing, merit(self.valid, self.encoder.encode, self.settings.scoring)
-        if value >= standing.best_merit:
-            standing.best_step, standing.best_merit = standing.step, value
-            self.best.load_state_dict(self.weights.state_dict())
-
-    def _out_of_patience(self) -> bool:
-        wait = self.settings.patience * self.settings.validate_every
-        return bool(self.valid) and 0 < wait <= self.standing.step - self.standing.best_step
-
-    def _parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
-        return {"weights": self.weights, "best": self.best, "optimizer": self.optimizer}
-
-    def _save(self, path: Path | None) -> None:
-        if path is not None:
-            checkpoint = Checkpoint(path, self._identity)
-            checkpoint.keep("oproto", self.standing.step, self._parts())
-            checkpoint.tensors["standing"] = torch.tensor(astuple(self.standing)[1:], dtype=torch.float64)
-            checkpoint.write()

@@ -3,21 +3,49 @@
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from engine.errors import Cancelled
+from engine.errors import Cancelled, InputError
+from engine.progress import Progress
+from engine.training.bar import Bar
 from engine.training.hub import BASE_MODEL
 from engine.training.oproto_settings import DEFAULTS, EncoderName
 from engine.training.options import flag, with_settings
 from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device, tell, watched
+
+if TYPE_CHECKING:
+    from engine.training.loop import Loop, Standing
 
 
 def _words(name: str, value: Any) -> list[str]:
     if isinstance(value, bool):
         return [flag(name if value else f"no_{name}")]
     return [flag(name), str(value)]
+
+
+def _origin(source: str) -> str:
+    return Path(source).name if Path(source).exists() else source
+
+
+def _train(run: "Loop", checkpoint: Path, finish: bool, progress: Progress, bar: Bar) -> "Standing":
+    def on_step(standing: "Standing") -> None:
+        bar.note = f"loss {standing.loss:.3f}"
+        if standing.step % run.settings.validate_every == 0:
+            best = f", best merit {standing.best_merit:.4f} at {standing.best_step:,}" if run.valid else ""
+            tell(f"step {standing.step:,}: {bar.note}{best}")
+
+    if checkpoint.exists():
+        run.resume(checkpoint)
+        tell(f"Resuming from step {run.standing.step:,} of {checkpoint}")
+    try:
+        return run.finish() if finish else run.run(checkpoint, progress, on_step)
+    except Cancelled:
+        tell(f"Stopped at step {run.standing.step:,}.")
+        raise
+    finally:
+        bar.note = ""
 
 
 @with_settings({"transformer": DEFAULTS["transformer"], "cnn and bilstm": DEFAULTS["cnn"]})
@@ -32,12 +60,20 @@ def train_oproto(
     base: Annotated[
         str, typer.Option(help="The model to start from: a hub name or a folder. For cnn and bilstm, a GloVe file too.")
     ] = BASE_MODEL,
+    student: Annotated[
+        str | None, typer.Option(help="Distil the trained encoder into this smaller model, and keep only that.")
+    ] = None,
+    corpus: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --student: more texts to learn on, unlabeled."),
+    ] = None,
     description: Annotated[str, typer.Option(help="One line for the model picker.")] = "",
     device: DeviceOption = "auto",
     finish: Annotated[bool, typer.Option("--finish", help="Write the model from the checkpoint as it stands.")] = False,
     **options: Any,
 ) -> None:
     """Meta-train an encoder that rejects out-of-domain text (O-Proto). Run the same command again to resume."""
+    from engine.formats.texts import read_texts
     from engine.models.lookup import remember_model
     from engine.training.episodes import check_tasks, hold_out
     from engine.training.tasks import read_splits, read_tasks
@@ -47,37 +83,37 @@ def train_oproto(
     tasks, splits = read_tasks(tasks_dir), read_splits(valid) if valid else []
     check_tasks(tasks, settings)
     tasks, held_out = hold_out(tasks, settings)
+    if corpus and not student:
+        raise InputError("--corpus is what a student learns on; give --student too")
+    unlabeled = read_texts(corpus) if corpus else []
     checkpoint = checkpoint_beside(out, finish)
+    student_checkpoint = checkpoint.with_suffix(".student-checkpoint")
 
+    from engine.training.distillation import Distillation, corpus_of
     from engine.training.encoders.choice import new_encoder
     from engine.training.export import export_model
-    from engine.training.oproto import OProto, Standing
+    from engine.training.oproto import OProto
 
     place = pick_device(device)
     run = OProto(new_encoder(encoder, base, settings).to(place), tasks, splits, settings)
-    if checkpoint.exists():
-        run.resume(checkpoint)
-        tell(f"Resuming from step {run.standing.step:,} of {checkpoint}")
+    pupil = new_encoder("transformer", student, settings).to(place) if student else None
     with watched() as (progress, bar):
-
-        def on_step(standing: Standing) -> None:
-            bar.note = f"loss {standing.loss:.3f}"
-            if standing.step % settings.validate_every == 0:
-                best = f", best merit {standing.best_merit:.4f} at {standing.best_step:,}" if splits else ""
-                tell(f"step {standing.step:,}: {bar.note}{best}")
-
         try:
-            standing = run.finish() if finish else run.run(checkpoint, progress, on_step)
-            bar.note = ""
+            standing = _train(run, checkpoint, finish, progress, bar)
+            if pupil:
+                lessons = Distillation(pupil, run.encoder, corpus_of(tasks, unlabeled, settings), settings, progress)
+                learnt = _train(lessons, student_checkpoint, finish and student_checkpoint.exists(), progress, bar)
             chosen = [word for name, value in {"encoder": encoder, **given}.items() for word in _words(name, value)]
             provenance = {
                 "method": f"O-Proto with {shlex.join(chosen)}",
-                "base": Path(base).name if Path(base).exists() else base,
+                "base": _origin(base),
                 "tasks": f"{len(tasks)} trained on; held out: {', '.join(task.name for task in held_out) or 'none'}",
                 "steps": f"{standing.step:,} on {place.type}, of which step {standing.best_step:,} was kept",
             }
+            if student:
+                provenance["student"] = f"{_origin(student)}, {learnt.step:,} steps, {len(unlabeled):,} unlabeled texts"
             export_model(
-                run.encoder,
+                pupil or run.encoder,
                 out,
                 name=out.resolve().name,
                 description=description or f"O-Proto {encoder}, trained on {tasks_dir.resolve().name}",
@@ -87,10 +123,9 @@ def train_oproto(
                 progress=progress,
             )
         except Cancelled:
-            tell(
-                f"Stopped at step {run.standing.step:,}. Run the command again to go on, or add --finish to keep this."
-            )
+            tell("Run the command again to go on, or add --finish to keep this.")
             raise
     checkpoint.unlink(missing_ok=True)
+    student_checkpoint.unlink(missing_ok=True)
     remember_model(out)
     print(out)

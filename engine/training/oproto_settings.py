@@ -43,6 +43,11 @@ class OProtoSettings:
     word_dimensions: int = setting(100, "CNN and BiLSTM: width that the word vectors are cut to.", low=1)
     dimensions: int = setting(200, "CNN and BiLSTM: length of a text's vector.", low=2)
 
+    student_steps: int = setting(10_000, "With --student: batches that it learns from.", low=1)
+    student_batch: int = setting(1024, "With --student: texts a batch.", low=2)
+    student_rate: float = setting(3e-4, "With --student: AdamW's peak rate.", low=0)
+    student_typos: float = setting(0.0, "With --student: share of texts also seen misspelled.", low=0, high=1)
+
     validate_every: int = setting(250, "Steps between validations and checkpoints.", low=1)
     patience: int = setting(0, "Stop after this many validations with no gain; 0 never stops early.", low=0)
     scoring: Scoring = setting("blend", "The scoring method that validation uses.")

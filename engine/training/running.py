@@ -29,6 +29,7 @@ def tell(message: str) -> None:
 def pick_device(name: str) -> "torch.device":
     import torch
 
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans afresh for each shape, and few batches share one
     if name == "auto":
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:

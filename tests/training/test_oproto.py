@@ -79,7 +79,7 @@ def test_sample_bots_give_their_share_of_the_episodes(tiny_transformer, share):
 
 def test_training_stops_early_without_a_gain(tiny_transformer, monkeypatch):
     merits = iter([0.5, 0.7, 0.6, 0.6, 0.9])
-    monkeypatch.setattr("engine.training.oproto.merit", lambda *_: next(merits))
+    monkeypatch.setattr("engine.training.loop.merit", lambda *_: next(merits))
     standing = start(tiny_transformer, replace(SETTINGS, validate_every=1, patience=2)).run()
     assert (standing.step, standing.best_step) == (4, 2)
 

@@ -1,5 +1,7 @@
 """A pretrained sentence-transformers model as an encoder."""
 
+from contextlib import nullcontext
+
 import torch
 from tokenizers import Tokenizer, normalizers
 from torch import Tensor, nn
@@ -39,7 +41,8 @@ class TransformerEncoder(Encoder):
         self.table: nn.Embedding = network.get_input_embeddings()
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        states = self.network(input_ids=ids, attention_mask=mask).last_hidden_state
+        with torch.autocast("cuda", torch.bfloat16) if ids.is_cuda else nullcontext():
+            states = self.network(input_ids=ids, attention_mask=mask).last_hidden_state.float()
         if self.layout.pooling == "cls":
             return states[:, 0]
         if self.layout.pooling == "max":
