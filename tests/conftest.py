@@ -76,6 +76,6 @@ def tiny_model(tmp_path_factory):
         helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / NETWORK_FILE
     )
     save_file({"background": random.normal(size=(40, 96)).astype(np.float16)}, folder / VECTORS_FILE)
-    calibration = {"blend": [-3.0, 9.0, 0, 0, 0, 0], "prototype": [-3.5, 9.0, 0, 0, 0, 0]}
+    calibration = {"blend": [-3.0, 9.0, 0, 0, 0], "prototype": [-3.5, 9.0, 0, 0, 0]}
     ModelCard("tiny", "Letter pairs, for tests", 96, 64, "tiny", ["LATIN"], calibration=calibration).write(folder)
     return folder

@@ -4,11 +4,13 @@ from collections import Counter
 from functools import lru_cache
 from itertools import chain
 
+from engine.classifier.head import SIGNS
 from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, as_read
 from engine.classifier.solve import fit_head
 from engine.classifier.spelling import Speller, words
 from engine.classifier.support import Support
 from engine.models.cache import encode_cached
+from engine.models.card import CARD_FILE, damaged
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
@@ -39,13 +41,16 @@ def read_support(project: Project, model: Model) -> Support:
 
 
 def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predictor:
+    weights = model.card.calibration.get(project.scoring, [])
+    if len(weights) != 2 + SIGNS:
+        raise damaged(model.folder / CARD_FILE)
     support = read_support(project, model)
     vectors = encode_cached(model, support.texts, progress)
     return Predictor(
         model,
         support.intents,
         fit_head(support, vectors, model.background, project.scoring) if support.intents else None,
-        model.card.calibration[project.scoring],
+        weights,
         Speller(dict(Counter(chain.from_iterable(map(_words, support.texts))))),
         _taught(project, support.intents),
         AUTO_THRESHOLD if project.threshold is None else project.threshold,

@@ -14,6 +14,8 @@ PROTOTYPE_SHARE = 0.5
 LETTERS_SHARE = 0.2
 """How much of the kernel compares letters; the rest compares meaning."""
 SHARPNESS = 2.0
+SIGNS = 3
+"""The columns of the evidence's context."""
 
 
 def meaning_kernel(cosines: Vectors) -> Vectors:
@@ -27,7 +29,7 @@ class Evidence(NamedTuple):
     strength: Vectors
     """(texts, intents): how well each intent fits. It decides the ranking."""
     context: Vectors
-    """(texts, signs): the top intent's firmness, the other intents' mean strength, and the project's traits."""
+    """(texts, signs): the top intent's firmness, and the project's traits."""
     objection: Vectors
     """(texts,): the log of how many times nearer a counter-example is than every example, or 0."""
 
@@ -53,7 +55,7 @@ class Head:
     firmness: Vectors
     """(c,): what each intent's examples score when left out. In-domain texts score lower where this is lower."""
     traits: Vectors
-    """Signs that hold for the whole project. A new one goes last, where model folders have no weight for it."""
+    """Signs that hold for the whole project."""
 
     def evidence(self, texts: Sequence[str], vectors: Vectors) -> Evidence:
         strength = unit(vectors @ self.whitening) @ self.prototypes.T
@@ -63,12 +65,11 @@ class Head:
         if counter_examples > examples:
             nearest = cosines[:, :examples].max(axis=1), cosines[:, examples:counter_examples].max(axis=1)
             objection = np.log((1.01 - nearest[0]) / (1.01 - nearest[1]))
-        context = np.zeros((len(texts), 2 + len(self.traits)), np.float32)
-        context[:, 2:] = self.traits
+        context = np.zeros((len(texts), SIGNS), np.float32)
+        context[:, 1:] = self.traits
         if self.prototype_share < 1:
             letters = letter_vectors(grams(texts), self.rarities, len(texts))
             ridge = meaning_kernel(cosines) @ self.anchor_weights + letters @ self.letter_weights
             strength = self.prototype_share * strength + (1 - self.prototype_share) * ridge
             context[:, 0] = self.firmness[strength.argmax(axis=1)]
-            context[:, 1] = (strength.sum(axis=1) - strength.max(axis=1)) / max(1, len(self.prototypes) - 1)
         return Evidence(strength, context, objection.clip(min=0))

@@ -37,9 +37,9 @@ def as_read(text: str, model: Model) -> str:
 
 
 def calibrated(evidence: Evidence, weights: Sequence[float]) -> Scores:
-    """`weights` are the bias, the strength's, and then those of as many signs of the context as the model weighs."""
+    """`weights` are the bias, the strength's, and then one for each sign of the context."""
     bias, slope, *signs = weights
-    shift = bias + evidence.context[:, : len(signs)] @ np.array(signs) - OBJECTION_WEIGHT * evidence.objection
+    shift = bias + evidence.context @ np.array(signs) - OBJECTION_WEIGHT * evidence.objection
     return 1 / (1 + np.exp(-slope * evidence.strength - shift[:, None]))
 
 

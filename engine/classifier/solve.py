@@ -60,7 +60,6 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
     factor = _kernel_factor(anchors, letters)
     solved = factor.T @ (factor @ targets)
     prototypes = unit(means @ whitening)
-    firm = firmness(factor, solved, targets)
     edges = [*anchor_of[np.searchsorted(labels, np.arange(count))].tolist(), ends[0]]
     strays = stray_strength(factor, solved, edges, lambda rows: unit(anchors[rows] @ whitening) @ prototypes.T)
     return Head(
@@ -72,6 +71,6 @@ def fit_head(support: Support, vectors: Vectors, background: Vectors, scoring: S
         letter_weights=LETTERS_SHARE * (letters.T @ solved[: len(letters)]),
         rarities=weights,
         prototype_share=PROTOTYPE_SHARE,
-        firmness=firm,
-        traits=np.array([firm.mean(), strays, mean_length(support.texts[:examples])], np.float32),
+        firmness=firmness(factor, solved, targets),
+        traits=np.array([strays, mean_length(support.texts[:examples])], np.float32),
     )

@@ -15,6 +15,7 @@ from engine.classifier.letters import grams, letter_vectors, rarities
 from engine.classifier.spelling import Speller, one_slip_apart
 from engine.classifier.storage import from_bytes, to_bytes
 from engine.classifier.support import mean_length, name_as_text
+from engine.errors import InputError
 from engine.models.model import Model
 from engine.project.project import Intent, Project
 from engine.vectors import unit
@@ -64,11 +65,11 @@ def test_length_is_in_bytes_and_bounded():
     assert mean_length(["x" * 100, "x" * 12]) == mean_length(["x" * 5000, "\ud83d"])
 
 
-def test_a_sign_that_a_model_has_no_weight_for_counts_for_nothing(model):
-    short = fit(Project.from_rows(ROWS), model)
-    zeros, weighed = (replace(short, calibration=[*short.calibration, weight]) for weight in (0, -1))
-    assert short.predict_many(PROBES) == zeros.predict_many(PROBES)
-    assert weighed.predict("zebra").score < short.predict("zebra").score
+def test_a_model_whose_weights_do_not_match_the_signs_is_refused(model):
+    model = Model(model.folder)
+    model.card.calibration["blend"].append(1.0)
+    with pytest.raises(InputError, match=r"model\.json.*add or train the model again"):
+        fit(Project.from_rows(ROWS), model)
 
 
 @given(st.lists(st.integers(1, 900), min_size=1, max_size=6))
