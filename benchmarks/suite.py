@@ -8,13 +8,13 @@ from typing import get_args
 
 import numpy as np
 
+from benchmarks.typos import with_typo
 from engine.classifier.fit import fit
 from engine.evaluation.labelled import judge
 from engine.models.lookup import find_model
 from engine.models.model import Model
 from engine.project.project import DEFAULT_MODEL, Project, Row, Scoring
 from engine.training.tasks import Split, read_splits
-from engine.training.typos import with_typo
 
 
 def measure(split: Split, model: Model, scoring: Scoring = "blend", typos: bool = False) -> dict[str, float | None]:

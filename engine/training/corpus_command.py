@@ -64,3 +64,5 @@ def train_corpus(
     write_atomically(out, "".join(f"{text}\n" for text in texts).encode())
     tell(f"Wrote {counted(len(texts), 'distinct text')} from {counted(done, 'passage')}")
     print(out)
+    if done < passages:
+        raise Cancelled

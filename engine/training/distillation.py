@@ -1,7 +1,8 @@
 """Teaching a small encoder to give the vectors that a larger, trained one gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import torch
@@ -12,25 +13,22 @@ from torch.nn import functional
 from engine.classifier.support import name_as_text
 from engine.progress import SILENT, Progress
 from engine.text import tidy
-from engine.training.bots import sample_bots
 from engine.training.encoders.base import Encoder
 from engine.training.episodes import gibberish, pick, shuffled
-from engine.training.loop import Loop
+from engine.training.loop import Loop, outline
 from engine.training.oproto_settings import OProtoSettings
 from engine.training.tasks import Task
-from engine.training.typos import with_typo
 
 TEXTS_A_VARIANT = 4
-READ_TOGETHER = 8192
+READ_TOGETHER, READ_TOGETHER_ON_CPU = 8192, 512
 ALIGNED_ON = 60_000
 CHECKPOINT_EVERY = 2000
 
 
-def corpus_of(tasks: Sequence[Task], unlabeled: Sequence[str], settings: OProtoSettings) -> list[str]:
-    """The distinct texts and label names that the teacher was trained on, and the unlabeled texts."""
-    seen = [*tasks, *(bot.pooled() for bot in sample_bots("training") if settings.bots)]
-    names = [name_as_text(label) for task in seen for label in task.examples]
-    texts = [*names, *(row.text for task in seen for row in task.rows), *unlabeled]
+def corpus_of(tasks: Sequence[Task], unlabeled: Sequence[str]) -> list[str]:
+    """The distinct ones among the tasks' label names, their texts and the unlabeled texts."""
+    names = [name_as_text(label) for task in tasks for label in task.examples]
+    texts = [*names, *(row.text for task in tasks for row in task.rows), *unlabeled]
     return list(filter(None, dict.fromkeys(map(tidy, texts))))
 
 
@@ -49,53 +47,47 @@ def variant(texts: Sequence[str], random: Generator) -> str:
 
 def alignment(teacher: Tensor, student: Tensor) -> Tensor:
     """(teacher's width, student's): keeps the teacher's main directions, turned to lie nearest the student's own."""
+    place, teacher, student = teacher.device, teacher.cpu(), student.cpu()  # Apple's GPUs lack these factorisations
     main = torch.linalg.eigh(teacher.T @ teacher).eigenvectors[:, -student.shape[1] :]
     left, _, right = torch.linalg.svd((teacher @ main).T @ student, full_matrices=False)
     turned: Tensor = main @ left @ right
-    return turned
+    return turned.to(place)
 
 
 @torch.no_grad()
-def _read(encoder: Encoder, texts: Sequence[str], progress: Progress) -> Tensor:
-    """Unit vectors in half precision, on the encoder's device."""
-    parts = []
-    for start in range(0, len(texts), READ_TOGETHER):
+def _read(encoder: Encoder, texts: Sequence[str], progress: Progress) -> Iterator[Tensor]:
+    """Unit vectors, a part at a time, on the encoder's device."""
+    size = READ_TOGETHER if next(encoder.parameters()).is_cuda else READ_TOGETHER_ON_CPU
+    for start in range(0, len(texts), size):
         progress.step("Reading the corpus", start, len(texts))
-        parts.append(functional.normalize(encoder.embed(texts[start : start + READ_TOGETHER])).half())
-    return torch.cat(parts)
+        yield functional.normalize(encoder.embed(texts[start : start + size]))
 
 
 class Distillation(Loop):
-    """The student trains all its weights, the embedding table too, since a corpus has most words."""
+    """The student trains all its weights, the embedding table too, since it sees every word."""
 
     STAGE = "Distilling"
 
-    def __init__(
-        self,
-        student: Encoder,
-        teacher: Encoder,
-        corpus: Sequence[str],
-        settings: OProtoSettings,
-        progress: Progress = SILENT,
-    ) -> None:
-        own = replace(
-            settings,
-            steps=settings.student_steps,
-            learning_rate=settings.student_rate,
-            validate_every=CHECKPOINT_EVERY,
-        )
-        super().__init__(student.requires_grad_(), corpus, (), own)
-        random = np.random.default_rng(settings.seed)
-        words = sorted(filter(str.isalpha, student.tokenizer.get_vocab()))
-        variants = [variant(corpus, random) for _ in range(len(corpus) // TEXTS_A_VARIANT)]
-        texts = shuffled([*corpus, *words, *variants], random)
+    def __init__(self, student: Encoder, teacher: Encoder, corpus: Sequence[str], settings: OProtoSettings) -> None:
+        steps, rate = settings.student_steps, settings.student_rate
+        own = replace(settings, steps=steps, learning_rate=rate, validate_every=CHECKPOINT_EVERY)
+        super().__init__(student.requires_grad_(), (corpus, outline(teacher.parameters())), (), own)
+        self.teacher, self.corpus = teacher, corpus
 
-        taught = _read(teacher, texts, progress)
-        turn = alignment(taught[:ALIGNED_ON].float(), _read(student, texts[:ALIGNED_ON], progress).float())
-        targets = torch.cat([functional.normalize(part.float() @ turn).half() for part in taught.split(READ_TOGETHER)])
-        typos = [with_typo(text, random) for text in texts[: int(len(texts) * settings.student_typos)]]
-        self._targets = torch.cat([targets, targets[: len(typos)]])
-        self._ids = student.tokenize(texts + typos)
+    def prepare(self, progress: Progress = SILENT) -> None:
+        """Have the teacher read the texts. This comes before `resume`, as the targets fit the untrained student."""
+        random = np.random.default_rng(self.settings.seed)
+        words = sorted(filter(str.isalpha, self.encoder.tokenizer.get_vocab()))
+        variants = [variant(self.corpus, random) for _ in range(len(self.corpus) // TEXTS_A_VARIANT)]
+        texts = shuffled([*self.corpus, *words, *variants], random)
+        first, rest = texts[:ALIGNED_ON], texts[ALIGNED_ON:]
+        own = torch.cat(list(_read(self.encoder, first, progress)))
+        taught = torch.cat(list(_read(self.teacher, first, progress.part(0, len(texts)))))
+        turn = alignment(taught, own)
+        parts = chain([taught], _read(self.teacher, rest, progress.part(len(first), len(texts))))
+        self._targets = torch.cat([functional.normalize(part @ turn).half() for part in parts])
+        chunks = (texts[start : start + READ_TOGETHER] for start in range(0, len(texts), READ_TOGETHER))
+        self._ids = list(chain.from_iterable(map(self.encoder.tokenize, chunks)))
         lengths = np.array([len(ids) for ids in self._ids])
         self._by_length = np.argsort(lengths + random.uniform(0, 3, len(lengths)))
 

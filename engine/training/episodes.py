@@ -12,7 +12,7 @@ from engine.classifier.support import name_as_text
 from engine.errors import InputError
 from engine.project.project import Row
 from engine.training.oproto_settings import OProtoSettings
-from engine.training.tasks import Split, Task, by_label
+from engine.training.tasks import Split, Task
 
 T = TypeVar("T")
 
@@ -97,18 +97,6 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
         elif others:
             ood.append(pick(pick(others, random).rows, random).text)
     return Episode(count, support, queries, ood)
-
-
-def draw_bot_episode(bot: Split, settings: OProtoSettings, random: Generator) -> Episode:
-    """The builder's examples support, and users' texts query: twice as many, as a bot has few labels."""
-    examples, asked = by_label(bot.train), by_label(bot.test)
-    labels = shuffled(list(examples), random)[: settings.labels]
-    support, queries = [], []
-    for label in labels:
-        support += _support(label, shuffled(examples[label], random), settings, random)
-        queries += _repeated(shuffled(asked[label], random), 2 * settings.queries)
-    ood = shuffled([text for text, label in bot.test if label is None], random)[: len(labels) * settings.ood]
-    return Episode(len(labels), support, queries, ood + [gibberish(random) for _ in range(settings.noise)])
 
 
 def draw_split(task: Task, shots: int, intents: int, random: Generator, spread: float = 0, choice: int = 1) -> Split:

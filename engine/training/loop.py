@@ -3,7 +3,7 @@
 import copy
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -39,6 +39,11 @@ def rate_factor(step: int, settings: OProtoSettings) -> float:
     return (settings.steps - step) / (settings.steps - warm) if settings.schedule == "linear" else 1
 
 
+def outline(weights: Iterable[Tensor]) -> list[object]:
+    """Tells one network from another, and is the same on every device."""
+    return [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in weights]
+
+
 class Loop:
     """One run. Each batch is seeded by its step, so a resumed run ends where an unbroken one does."""
 
@@ -51,8 +56,7 @@ class Loop:
         self.optimizer = torch.optim.AdamW(self.weights, weight_decay=settings.weight_decay, fused=True)
         self.best = copy.deepcopy(self.weights)
         self.standing = Standing()
-        first = [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in self.weights]
-        self._identity = hashlib.sha256(ascii((settings, data, valid, first)).encode()).digest()
+        self._identity = hashlib.sha256(ascii((settings, data, valid, outline(self.weights))).encode()).digest()
 
     def loss(self, random: Generator) -> Tensor:
         raise NotImplementedError

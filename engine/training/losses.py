@@ -52,24 +52,13 @@ def ground_truth_loss(cosines: Tensor, labels: Tensor, m2: float) -> Tensor:
     return (m2 - similarity(cosines).gather(1, labels[:, None])).relu().mean()
 
 
-def ranking_loss(own: Tensor, strays: Tensor, alpha: float) -> Tensor:
-    """Each query's own score should lie above each out-of-domain query's top score. Not in the paper.
-
-    The hinges ask the same margins of every task. This asks only for the order, which is what an EER measures.
-    """
-    return functional.softplus(alpha * (strays[:, None] - own)).sum() / max(1, len(strays) * len(own))
-
-
 def episode_loss(support: Tensor, queries: Tensor, ood: Tensor, settings: OProtoSettings) -> Tensor:
-    """Eq. 4, and the ranking loss. support, queries: (labels, each, d); ood: (texts, d)."""
+    """Eq. 4. support, queries: (labels, each, d); ood: (texts, d)."""
     labels = torch.arange(len(queries), device=queries.device).repeat_interleave(queries.shape[1])
-    texts, count = torch.cat([queries.flatten(0, 1), ood]), len(labels)
-    cosines = prototype_cosines(texts, support)
-    scores = cosines.lerp(ridge_scores(texts, support), settings.ridge) if settings.ridge else cosines
-    own = scores[:count].gather(1, labels[:, None]).flatten()
+    cosines = prototype_cosines(queries.flatten(0, 1), support)
+    scores = cosines.lerp(ridge_scores(queries.flatten(0, 1), support), settings.ridge) if settings.ridge else cosines
     return (
-        in_domain_loss(scores[:count], labels, settings.alpha)
-        + settings.beta * ood_loss(cosines[count:], settings.m1)
-        + settings.gamma * ground_truth_loss(cosines[:count], labels, settings.m2)
-        + settings.ranking * ranking_loss(own, scores[count:].amax(dim=1), settings.alpha)
+        in_domain_loss(scores, labels, settings.alpha)
+        + settings.beta * ood_loss(prototype_cosines(ood, support), settings.m1)
+        + settings.gamma * ground_truth_loss(cosines, labels, settings.m2)
     )

@@ -42,7 +42,7 @@ def _train(run: "Loop", checkpoint: Path, finish: bool, progress: Progress, bar:
     try:
         return run.finish() if finish else run.run(checkpoint, progress, on_step)
     except Cancelled:
-        tell(f"Stopped at step {run.standing.step:,}.")
+        tell(f"{run.STAGE} stopped at step {run.standing.step:,}.")
         raise
     finally:
         bar.note = ""
@@ -64,8 +64,8 @@ def train_oproto(
         str | None, typer.Option(help="Distil the trained encoder into this smaller model, and keep only that.")
     ] = None,
     corpus: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="With --student: more texts to learn on, unlabeled."),
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="With --student: unlabeled texts to learn on. Can be repeated."),
     ] = None,
     description: Annotated[str, typer.Option(help="One line for the model picker.")] = "",
     device: DeviceOption = "auto",
@@ -75,6 +75,7 @@ def train_oproto(
     """Meta-train an encoder that rejects out-of-domain text (O-Proto). Run the same command again to resume."""
     from engine.formats.texts import read_texts
     from engine.models.lookup import remember_model
+    from engine.training.bots import sample_bots
     from engine.training.episodes import check_tasks, hold_out
     from engine.training.tasks import read_splits, read_tasks
 
@@ -85,7 +86,9 @@ def train_oproto(
     tasks, held_out = hold_out(tasks, settings)
     if corpus and not student:
         raise InputError("--corpus is what a student learns on; give --student too")
-    unlabeled = read_texts(corpus) if corpus else []
+    unlabeled = [text for path in corpus or () for text in read_texts(path)]
+    if student:  # the background and the calibration come from such bots, so the student must read them well
+        unlabeled += [row.text for bot in sample_bots("training") for row in bot.pooled().rows]
     checkpoint = checkpoint_beside(out, finish)
     student_checkpoint = checkpoint.with_suffix(".student-checkpoint")
 
@@ -101,8 +104,10 @@ def train_oproto(
         try:
             standing = _train(run, checkpoint, finish, progress, bar)
             if pupil:
-                lessons = Distillation(pupil, run.encoder, corpus_of(tasks, unlabeled, settings), settings, progress)
-                learnt = _train(lessons, student_checkpoint, finish and student_checkpoint.exists(), progress, bar)
+                lessons = Distillation(pupil, run.encoder, corpus_of(tasks, unlabeled), settings)
+                if not (stop := finish and student_checkpoint.exists()):
+                    lessons.prepare(progress)
+                learnt = _train(lessons, student_checkpoint, stop, progress, bar)
             chosen = [word for name, value in {"encoder": encoder, **given}.items() for word in _words(name, value)]
             provenance = {
                 "method": f"O-Proto with {shlex.join(chosen)}",

@@ -27,13 +27,11 @@ class OProtoSettings:
     task_power: float = setting(0.75, "Tasks are drawn by their label count to this power.", low=0, high=4)
     names: float = setting(0.4, "Chance that a label's name joins its support.", low=0, high=1)
     noise: int = setting(2, "Strings of random characters an episode, as out-of-domain queries.", low=0)
-    bots: float = setting(0.0, "Share of the episodes that come from the package's English sample bots.", low=0, high=1)
 
     alpha: float = setting(15.0, "Scale of the cosine in the softmax (Eq. 1).", low=0)
     ridge: float = setting(0.5, "Share of Eq. 1's score that comes from the head's ridge regression.", low=0, high=1)
     beta: float = setting(1.0, "Weight of the out-of-domain hinge (Eq. 2).", low=0)
     gamma: float = setting(1.0, "Weight of the in-domain hinge (Eq. 3).", low=0)
-    ranking: float = setting(0.0, "Weight of the loss that ranks in-domain queries above out-of-domain ones.", low=0)
     m1: float = setting(0.7, "Out-of-domain similarities are pushed below this.", low=0, high=1)
     m2: float = setting(0.85, "In-domain similarities are pushed above this.", low=0, high=1)
 
@@ -43,10 +41,9 @@ class OProtoSettings:
     word_dimensions: int = setting(100, "CNN and BiLSTM: width that the word vectors are cut to.", low=1)
     dimensions: int = setting(200, "CNN and BiLSTM: length of a text's vector.", low=2)
 
-    student_steps: int = setting(10_000, "With --student: batches that it learns from.", low=1)
+    student_steps: int = setting(15_000, "With --student: batches that it learns from.", low=1)
     student_batch: int = setting(1024, "With --student: texts a batch.", low=2)
-    student_rate: float = setting(3e-4, "With --student: AdamW's peak rate.", low=0)
-    student_typos: float = setting(0.0, "With --student: share of texts also seen misspelled.", low=0, high=1)
+    student_rate: float = setting(5e-4, "With --student: AdamW's peak rate.", low=0)
 
     validate_every: int = setting(250, "Steps between validations and checkpoints.", low=1)
     patience: int = setting(0, "Stop after this many validations with no gain; 0 never stops early.", low=0)

@@ -12,12 +12,12 @@ import torch
 from numpy.random import Generator
 
 from engine.classifier.support import name_as_text
-from engine.errors import InputError
 from engine.progress import Progress
 from engine.project.project import grouped
 from engine.text import tidy
 from engine.training.episodes import pick, shuffled
 from engine.training.hub import fetch
+from engine.training.networks import load_network
 from engine.training.tasks import Task
 
 PASSAGES, PASSAGE_TOKENS, WRITTEN_TOKENS = 96, 56, 34
@@ -31,17 +31,9 @@ _words = re.compile("[a-z]{3,}").findall
 class Writer:
     def __init__(self, source: str, tasks: Sequence[Task], words: Iterable[str], device: torch.device) -> None:
         """Half of the cues are the tasks' own words, and half are of `words`."""
-        import transformers
-
-        folder, options = fetch(source), {"trust_remote_code": False, "local_files_only": True}
-        try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, padding_side="left", **options)
-            self.network = transformers.AutoModelForCausalLM.from_pretrained(
-                folder, use_safetensors=True, dtype=torch.float32, **options
-            ).to(device)
-        except Exception as error:  # transformers raises many classes for a folder that it can't load
-            raise InputError(f"{source}: can't be loaded: {str(error).partition(chr(10))[0]}") from error
-        self.tokenizer.pad_token = self.tokenizer.eos_token
+        network, self.tokenizer = load_network(source, fetch(source), "AutoModelForCausalLM")
+        self.network = network.to(device)
+        self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "left"
         self.device = device
         self.intents = [
             (name_as_text(label or "other"), texts)

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.project.project import Row
-from engine.training.episodes import check_tasks, draw_bot_episode, draw_episode, draw_split
+from engine.training.episodes import check_tasks, draw_episode, draw_split
 from engine.training.oproto_settings import OProtoSettings
-from engine.training.tasks import Split, Task
+from engine.training.tasks import Task
 
 
 def task(name, sizes):
@@ -31,18 +31,6 @@ def test_queries_share_a_label_with_their_support_and_never_a_text(first, second
     assert [origin(text) for text in episode.queries] == [label for label in labels for _ in range(queries)]
     assert not set(episode.support) & set(episode.queries)
     assert not set(labels) & set(map(origin, episode.ood))
-
-
-@given(SIZES, st.integers(1, 6), st.integers(1, 4), st.integers(0, 99))
-def test_a_bots_examples_only_support_and_its_users_texts_only_query(sizes, support, queries, seed):
-    bot = Split("bot", task("e", sizes).rows, task("q", sizes).rows + [Row(f"ood {n}", None) for n in range(9)])
-    settings = OProtoSettings(labels=4, support=support, queries=queries, names=0, noise=0)
-    episode = draw_bot_episode(bot, settings, np.random.default_rng(seed))
-    labels = [origin(text)[1] for text in episode.support[::support]]
-    assert len(set(labels)) == episode.labels == min(4, len(sizes))
-    assert list(map(origin, episode.support)) == [("e", label) for label in labels for _ in range(support)]
-    assert list(map(origin, episode.queries)) == [("q", label) for label in labels for _ in range(2 * queries)]
-    assert [text.split()[0] for text in episode.ood] == ["ood"] * episode.labels
 
 
 @given(SIZES, st.integers(1, 9), st.integers(1, 7), st.integers(1, 3), st.integers(0, 99))

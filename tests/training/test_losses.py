@@ -40,19 +40,6 @@ def test_equation_4_weighs_the_three():
     assert loss.item() == pytest.approx(expected, rel=1e-5)
 
 
-def test_the_ranking_loss_charges_each_pair_of_a_query_and_a_stray():
-    own, strays = torch.tensor([0.8, 0.4]), torch.tensor([0.5])
-    expected = (math.log(1 + math.exp(-3)) + math.log(1 + math.exp(1))) / 2
-    assert losses.ranking_loss(own, strays, alpha=10).item() == pytest.approx(expected)
-    assert losses.ranking_loss(own, strays[:0], alpha=10).item() == 0
-
-
-def test_an_episode_ranks_a_querys_own_score_against_a_strays_top_score():
-    episode = torch.eye(2)[:, None], torch.tensor([[[0.6, 0.8]], [[0.0, 1.0]]]), torch.tensor([[0.6, 0.8]])
-    plain, ranked = (losses.episode_loss(*episode, OProtoSettings(alpha=10, ridge=0, ranking=w)) for w in (0, 2))
-    assert (ranked - plain).item() == pytest.approx(math.log(1 + math.exp(2)) + math.log(1 + math.exp(-2)), rel=1e-5)
-
-
 def test_ridge_scores_solve_the_kernel_system():
     own, other = 1 + losses.EPISODE_RIDGE, math.exp(-2)
     expected = [(own - other**2) / (own**2 - other**2), other * (own - 1) / (own**2 - other**2)]

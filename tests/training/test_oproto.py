@@ -9,8 +9,10 @@ import torch
 from engine.errors import Cancelled, InputError
 from engine.models.lookup import installed_models
 from engine.progress import Progress
+from engine.training.distillation import Distillation
 from engine.training.encoders.choice import new_encoder
 from engine.training.episodes import draw_split
+from engine.training.loop import Loop
 from engine.training.oproto import OProto
 from engine.training.oproto_settings import OProtoSettings
 from engine.training.validation import merit
@@ -70,13 +72,6 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_transformer, tmp_pat
     assert not same_weights(other, whole)
 
 
-@pytest.mark.parametrize("share", [0, 0.5, 1])
-def test_sample_bots_give_their_share_of_the_episodes(tiny_transformer, share):
-    run, own = start(tiny_transformer, replace(SETTINGS, bots=share)), {row.text for task in TASKS for row in task.rows}
-    episodes = [run._draw(np.random.default_rng(seed)) for seed in range(200)]
-    assert np.mean([not own.issuperset(each.queries) for each in episodes]) == pytest.approx(share, abs=0.1)
-
-
 def test_training_stops_early_without_a_gain(tiny_transformer, monkeypatch):
     merits = iter([0.5, 0.7, 0.6, 0.6, 0.9])
     monkeypatch.setattr("engine.training.loop.merit", lambda *_: next(merits))
@@ -95,7 +90,7 @@ def test_ctrl_c_leaves_a_checkpoint_that_becomes_a_model(command, tmp_path, monk
 
     monkeypatch.setattr(OProto, "_step", interrupted)
     assert main(command) == 130
-    assert "Stopped at step 2" in capsys.readouterr().err
+    assert "Training stopped at step 2" in capsys.readouterr().err
     assert not (tmp_path / "mine").exists()
 
     assert main([*command, "--finish"]) == 0
@@ -105,9 +100,36 @@ def test_ctrl_c_leaves_a_checkpoint_that_becomes_a_model(command, tmp_path, monk
     assert bot.predict("I can't find my library card today").best == "lost_card"
 
 
+@pytest.mark.usefixtures("brief_calibration")
+def test_ctrl_c_while_distilling_keeps_both_runs(command, tiny_transformer, tmp_path, monkeypatch, capsys):
+    def interrupted(run):
+        Loop._step(run)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Distillation, "_step", interrupted)
+    monkeypatch.setattr("engine.training.bots.sample_bots", lambda _: SPLITS[:1])
+    (tmp_path / "logs.txt").write_text("is the pool open\n\nmy card is lost\n")
+    command += ["--student", str(tiny_transformer), "--corpus", str(tmp_path / "logs.txt"), "--student-batch", "8"]
+    for step in (1, 2):
+        assert main(command) == 130
+        assert f"Distilling stopped at step {step}." in capsys.readouterr().err
+
+    monkeypatch.delattr(Distillation, "prepare")
+    assert main([*command, "--finish"]) == 0
+    assert not list(tmp_path.glob("*checkpoint"))
+    texts = 2 + len(SPLITS[0].pooled().rows)
+    assert f"tiny-bert, 2 steps, {texts:,} unlabeled texts" in (tmp_path / "mine" / "README.md").read_text()
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--m1", "2"], "--m1 is 2.0"), (["--finish"], "no such checkpoint"), (["--device", "abacus"], "no such device")],
+    [
+        (["--m1", "2"], "--m1 is 2.0"),
+        (["--finish"], "no such checkpoint"),
+        (["--device", "abacus"], "no such device"),
+        (["--corpus", "logs.txt"], "--student"),
+        (["--student", "x", "--corpus", "gone.txt"], "gone.txt"),
+    ],
 )
 def test_bad_options_are_refused_in_one_line(command, capsys, options, cause):
     assert main([*command, *options]) == 2

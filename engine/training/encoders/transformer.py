@@ -6,27 +6,16 @@ import torch
 from tokenizers import Tokenizer, normalizers
 from torch import Tensor, nn
 
-from engine.errors import InputError
 from engine.training.encoders.base import Encoder, mean_pool
 from engine.training.hub import BASE_MODEL, SentenceModel, fetch
+from engine.training.networks import load_network
 
 
 class TransformerEncoder(Encoder):
     def __init__(self, source: str = BASE_MODEL, max_tokens: int | None = None) -> None:
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         layout = SentenceModel.read(fetch(source))
-        try:
-            options = {"trust_remote_code": False, "local_files_only": True}
-            network = transformers.AutoModel.from_pretrained(
-                layout.folder, use_safetensors=True, dtype=torch.float32, **options
-            )
-            loaded = transformers.AutoTokenizer.from_pretrained(layout.folder, **options)
-            tokenizer: Tokenizer = loaded.backend_tokenizer
-        except Exception as error:  # transformers raises many classes for a folder that it can't load
-            raise InputError(f"{source}: can't be loaded: {str(error).partition(chr(10))[0]}") from error
+        network, loaded = load_network(source, layout.folder, "AutoModel")
+        tokenizer: Tokenizer = loaded.backend_tokenizer
         if layout.lower_case:
             tokenizer.normalizer = normalizers.Sequence(
                 [normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])]
