@@ -21,7 +21,8 @@ from engine.training.encoders.choice import new_encoder
 from engine.training.episodes import shuffled
 from engine.training.export import export_model
 from engine.training.oproto import OProto
-from engine.training.oproto_settings import EncoderName, OProtoSettings
+from engine.training.oproto_settings import OProtoSettings
+from engine.training.settings import EncoderName
 from engine.training.tasks import Split, Task, by_label, read_splits, read_tasks
 from engine.training.validation import Encode, split_outcomes
 

@@ -9,8 +9,8 @@ from engine.classifier.predictor import AUTO_THRESHOLD, Predictor, as_read
 from engine.classifier.solve import fit_head
 from engine.classifier.spelling import Speller, words
 from engine.classifier.support import Support
+from engine.errors import InputError
 from engine.models.cache import encode_cached
-from engine.models.card import CARD_FILE, damaged
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
@@ -43,7 +43,7 @@ def read_support(project: Project, model: Model) -> Support:
 def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predictor:
     weights = model.card.calibration.get(project.scoring, [])
     if len(weights) != 2 + SIGNS:
-        raise damaged(model.folder / CARD_FILE)
+        raise InputError(f"{model.folder}: was calibrated for another version's scoring; add or train the model again")
     support = read_support(project, model)
     vectors = encode_cached(model, support.texts, progress)
     return Predictor(

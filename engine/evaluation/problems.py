@@ -1,12 +1,13 @@
 """Everything that is wrong with a project's examples, ranked."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from math import inf
 
 from engine.evaluation.folds import wording
 from engine.evaluation.problem import Fix, Kind, Problem, named
-from engine.evaluation.strays import CHUNK_ROWS, MISLABEL_LEAD, Stray, find_strays, mislabel, overlaps
+from engine.evaluation.strays import CHUNK_ROWS, MISLABEL_LEAD, find_strays, mislabel, overlaps
 from engine.evaluation.unread import can_read, overlong, unreadable
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
@@ -24,15 +25,17 @@ def find_problems(project: Project, model: Model, progress: Progress = SILENT) -
     legible = {row: can_read(model, row.text) for row in _paced(rows, progress)}
     foreign, known = [row for row in rows if not legible[row]], [row for row in legible if legible[row]]
     strays = find_strays(project, known, model, progress)
-    conflicts = list(_conflicts(_paced(rows, progress), strays))
+    keys = {(fold(text), intent.name) for intent in project.intents for text in intent.confirmed}
+    confirmed = {row for row in rows if (fold(row.text), row.label) in keys} if keys else set()
+    leads = {stray.row: stray.lead for stray in strays} | dict.fromkeys(confirmed, -inf)
+    conflicts = list(_conflicts(_paced(rows, progress), leads))
     disputed = {fold(problem.row.text) for problem in conflicts}
-    confirmed = {Row(text, intent.name) for intent in project.intents for text in intent.confirmed}
-    strays = [stray for stray in strays if fold(stray.text) not in disputed and stray.row not in confirmed]
+    strays = [stray for stray in strays if fold(stray.text) not in disputed]
     return [
         *unreadable(foreign, len(rows), model),
         *conflicts,
-        *(mislabel(stray) for stray in strays if stray.lead > MISLABEL_LEAD),
-        *overlaps(known, strays),
+        *(mislabel(stray) for stray in strays if stray.lead > MISLABEL_LEAD and stray.row not in confirmed),
+        *(overlap for overlap in overlaps(known, strays) if not confirmed.issuperset(overlap.doubted)),
         *(_too_few(i) for i in sorted(project.intents, key=lambda i: len(i.examples)) if _is_thin(i)),
         *_duplicates(_paced(rows, progress)),
         *overlong(_paced(known, progress), model),
@@ -46,12 +49,11 @@ def _paced(rows: Sequence[Row], progress: Progress) -> Iterator[Row]:
         yield from rows[start : start + CHUNK_ROWS]
 
 
-def _conflicts(rows: Iterable[Row], strays: Sequence[Stray]) -> Iterator[Problem]:
-    """The text stays where it fits best. Marking it out of domain is a deliberate act, and so wins."""
+def _conflicts(rows: Iterable[Row], leads: Mapping[Row, float]) -> Iterator[Problem]:
+    """The text stays where it is confirmed, or fits best. Marking it out of domain is a deliberate act, and so wins."""
     copies = defaultdict(list)
     for row in rows:
         copies[fold(row.text)].append(row)
-    leads: dict[tuple[str, str | None], float] = {(stray.text, stray.label): stray.lead for stray in strays}
     for same in copies.values():
         if len(same) > 1 and len({row.label for row in same}) > 1:
             yield _conflict(sorted(same, key=lambda row: (row.label is not None, leads.get(row, 0.0))))

@@ -16,7 +16,7 @@ from engine.formats.reading import read_source
 from engine.formats.report import size_of, some
 from engine.formats.source import Source
 from engine.project.limits import quoted
-from engine.project.project import Intent, Project, Row
+from engine.project.project import Project, Row
 from engine.text import counted, tidy
 
 _WATSON_NAME = re.compile(r"(?!sys-)[\w.-]{1,128}")
@@ -109,6 +109,7 @@ def _losses(project: Project, title: str, back: Content) -> Iterator[str]:
         "description": sum(
             bool(intent.description and not back.intents.get(intent.name)) for intent in project.intents
         ),
+        "confirmation": sum(len(intent.confirmed) for intent in project.intents),
         "saved test": len(project.tests),
     }
     kinds = [counted(count, noun) for noun, count in left.items() if count]
@@ -120,8 +121,10 @@ def _losses(project: Project, title: str, back: Content) -> Iterator[str]:
 
 def _tidied(project: Project) -> Project:
     """A file edited by hand can hold line breaks, which would end an example in a list of lines."""
-    intents = tuple(Intent(tidy(i.name), tuple(map(tidy, i.examples)), i.description) for i in project.intents)
-    return dataclasses.replace(project, intents=intents, out_of_domain=tuple(map(tidy, project.out_of_domain)))
+    intents = (
+        dataclasses.replace(i, name=tidy(i.name), examples=tuple(map(tidy, i.examples))) for i in project.intents
+    )
+    return dataclasses.replace(project, intents=tuple(intents), out_of_domain=tuple(map(tidy, project.out_of_domain)))
 
 
 def _is_recognised(out: Path, data: bytes, back: Content) -> bool:

@@ -183,7 +183,8 @@ def _extended(texts: tuple[str, ...], more: Iterable[str]) -> tuple[str, ...]:
 
 def _holding(intent: Intent, examples: tuple[str, ...]) -> Intent:
     """A text that leaves an intent is not left behind among its confirmed ones."""
-    confirmed = tuple(filter(set(examples).__contains__, dict.fromkeys(intent.confirmed)))
+    keys = set(map(fold, intent.confirmed))
+    confirmed = tuple(text for text in dict.fromkeys(examples) if fold(text) in keys) if keys else ()
     return replace(intent, examples=examples, confirmed=confirmed)
 
 

@@ -5,8 +5,10 @@ import typer
 from engine.training.corpus_command import train_corpus
 from engine.training.dba_command import train_dba
 from engine.training.oproto_command import train_oproto
+from engine.training.student_command import train_student
 
-train_app = typer.Typer(help="Train a model by one of the two papers' methods.", no_args_is_help=True)
+train_app = typer.Typer(help="Train a model by one of the two papers' methods, or distil one.", no_args_is_help=True)
 train_app.command("oproto")(train_oproto)
 train_app.command("dba")(train_dba)
+train_app.command("student")(train_student)
 train_app.command("corpus")(train_corpus)

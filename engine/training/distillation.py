@@ -1,8 +1,7 @@
 """Teaching a small encoder to give the vectors that a larger, trained one gives."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import torch
@@ -11,24 +10,27 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.classifier.support import name_as_text
+from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.text import tidy
+from engine.training.bots import sample_bots
 from engine.training.encoders.base import Encoder
 from engine.training.episodes import gibberish, pick, shuffled
-from engine.training.loop import Loop, outline
-from engine.training.oproto_settings import OProtoSettings
-from engine.training.tasks import Task
+from engine.training.loop import Loop
+from engine.training.student_settings import StudentSettings
+from engine.training.tasks import Split, Task
+from engine.vectors import Vectors, unit
 
 TEXTS_A_VARIANT = 4
-READ_TOGETHER, READ_TOGETHER_ON_CPU = 8192, 512
+READ_TOGETHER = 1024
 ALIGNED_ON = 60_000
-CHECKPOINT_EVERY = 2000
 
 
 def corpus_of(tasks: Sequence[Task], unlabeled: Sequence[str]) -> list[str]:
-    """The distinct ones among the tasks' label names, their texts and the unlabeled texts."""
+    """The distinct texts. The sample bots are among them, since a model's background and calibration use their like."""
     names = [name_as_text(label) for task in tasks for label in task.examples]
-    texts = [*names, *(row.text for task in tasks for row in task.rows), *unlabeled]
+    bots = [row.text for bot in sample_bots("training") for row in bot.pooled().rows]
+    texts = [*names, *(row.text for task in tasks for row in task.rows), *unlabeled, *bots]
     return list(filter(None, dict.fromkeys(map(tidy, texts))))
 
 
@@ -45,57 +47,49 @@ def variant(texts: Sequence[str], random: Generator) -> str:
     return gibberish(random)
 
 
-def alignment(teacher: Tensor, student: Tensor) -> Tensor:
+def alignment(teacher: Vectors, student: Vectors) -> Vectors:
     """(teacher's width, student's): keeps the teacher's main directions, turned to lie nearest the student's own."""
-    place, teacher, student = teacher.device, teacher.cpu(), student.cpu()  # Apple's GPUs lack these factorisations
-    main = torch.linalg.eigh(teacher.T @ teacher).eigenvectors[:, -student.shape[1] :]
-    left, _, right = torch.linalg.svd((teacher @ main).T @ student, full_matrices=False)
-    turned: Tensor = main @ left @ right
-    return turned.to(place)
+    main = np.linalg.eigh(teacher.T @ teacher).eigenvectors[:, -student.shape[1] :]
+    left, _, right = np.linalg.svd((teacher @ main).T @ student, full_matrices=False)
+    turn: Vectors = main @ left @ right
+    return turn
 
 
-@torch.no_grad()
-def _read(encoder: Encoder, texts: Sequence[str], progress: Progress) -> Iterator[Tensor]:
-    """Unit vectors, a part at a time, on the encoder's device."""
-    size = READ_TOGETHER if next(encoder.parameters()).is_cuda else READ_TOGETHER_ON_CPU
-    for start in range(0, len(texts), size):
-        progress.step("Reading the corpus", start, len(texts))
-        yield functional.normalize(encoder.embed(texts[start : start + size]))
+def _parts(texts: list[str], stage: str, progress: Progress) -> Iterator[list[str]]:
+    for start in range(0, len(texts), READ_TOGETHER):
+        progress.step(stage, start, len(texts))
+        yield texts[start : start + READ_TOGETHER]
 
 
 class Distillation(Loop):
-    """The student trains all its weights, the embedding table too, since it sees every word."""
+    settings: StudentSettings
 
-    STAGE = "Distilling"
-
-    def __init__(self, student: Encoder, teacher: Encoder, corpus: Sequence[str], settings: OProtoSettings) -> None:
-        steps, rate = settings.student_steps, settings.student_rate
-        own = replace(settings, steps=steps, learning_rate=rate, validate_every=CHECKPOINT_EVERY)
-        super().__init__(student.requires_grad_(), (corpus, outline(teacher.parameters())), (), own)
+    def __init__(
+        self, student: Encoder, teacher: Model, corpus: Sequence[str], valid: Sequence[Split], settings: StudentSettings
+    ) -> None:
+        super().__init__(student, (teacher.card.fingerprint, corpus), valid, settings)
         self.teacher, self.corpus = teacher, corpus
 
     def prepare(self, progress: Progress = SILENT) -> None:
-        """Have the teacher read the texts. This comes before `resume`, as the targets fit the untrained student."""
+        """The teacher reads the corpus, each word that the student knows, and variants of the corpus's texts."""
         random = np.random.default_rng(self.settings.seed)
         words = sorted(filter(str.isalpha, self.encoder.tokenizer.get_vocab()))
         variants = [variant(self.corpus, random) for _ in range(len(self.corpus) // TEXTS_A_VARIANT)]
         texts = shuffled([*self.corpus, *words, *variants], random)
-        first, rest = texts[:ALIGNED_ON], texts[ALIGNED_ON:]
-        own = torch.cat(list(_read(self.encoder, first, progress)))
-        taught = torch.cat(list(_read(self.teacher, first, progress.part(0, len(texts)))))
-        turn = alignment(taught, own)
-        parts = chain([taught], _read(self.teacher, rest, progress.part(len(first), len(texts))))
-        self._targets = torch.cat([functional.normalize(part @ turn).half() for part in parts])
-        chunks = (texts[start : start + READ_TOGETHER] for start in range(0, len(texts), READ_TOGETHER))
-        self._ids = list(chain.from_iterable(map(self.encoder.tokenize, chunks)))
+        own = list(map(self.encoder.encode, _parts(texts[:ALIGNED_ON], "Student reading", progress)))
+        taught = map(self.teacher.encode, _parts(texts, "Teacher reading", progress))
+        first = list(islice(taught, len(own)))
+        turn = alignment(np.concatenate(first)[:ALIGNED_ON], np.concatenate(own))
+        self._targets = np.concatenate([unit(part @ turn).astype(np.float16) for part in chain(first, taught)])
+        self._ids = list(chain.from_iterable(map(self.encoder.tokenize, _parts(texts, "Tokenising", progress))))
         lengths = np.array([len(ids) for ids in self._ids])
         self._by_length = np.argsort(lengths + random.uniform(0, 3, len(lengths)))
 
     def loss(self, random: Generator) -> Tensor:
         """The mean distance to the teacher's vectors, over texts of like length, which need little padding."""
-        size = self.settings.student_batch
+        size = self.settings.batch
         start = int(random.integers(len(self._ids))) - size // 2
         rows = self._by_length[max(0, start) : start + size]
         vectors = functional.normalize(self.encoder.embed_ids([self._ids[row] for row in rows]))
-        distances: Tensor = (vectors - self._targets[torch.from_numpy(rows).to(vectors.device)]).norm(dim=1)
+        distances: Tensor = (vectors - torch.from_numpy(self._targets[rows]).to(vectors.device)).norm(dim=1)
         return distances.mean()

@@ -12,6 +12,7 @@ from engine.classifier.support import name_as_text
 from engine.errors import InputError
 from engine.project.project import Row
 from engine.training.oproto_settings import OProtoSettings
+from engine.training.settings import Settings
 from engine.training.tasks import Split, Task
 
 T = TypeVar("T")
@@ -56,15 +57,19 @@ def usable_labels(task: Task) -> list[str]:
     return [label for label, texts in task.examples.items() if len(texts) >= 2]
 
 
-def check_tasks(tasks: Sequence[Task], settings: OProtoSettings) -> None:
+def check_labels(tasks: Sequence[Task]) -> None:
     for task in tasks:
         if len(usable_labels(task)) < 2:
             raise InputError(f"the task {task.name!r} needs two labels with two examples each; add some or remove it")
+
+
+def check_tasks(tasks: Sequence[Task], settings: OProtoSettings) -> None:
+    check_labels(tasks)
     if len(tasks) == 1 and settings.beta and len(usable_labels(tasks[0])) < 3:
         raise InputError("out-of-domain examples come from other tasks or labels; add a task, or a third label")
 
 
-def hold_out(tasks: list[Task], settings: OProtoSettings) -> tuple[list[Task], list[Task]]:
+def hold_out(tasks: list[Task], settings: Settings) -> tuple[list[Task], list[Task]]:
     """The tasks to train on, and those to calibrate on. The largest quarter always train."""
     smaller = sorted(tasks, key=lambda task: len(task.examples))[: len(tasks) * 3 // 4]
     useful = [task for task in smaller if len(task.examples) >= 5] or smaller

@@ -33,8 +33,8 @@ def fetch(source: str) -> Path:
         return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["onnx/*", "openvino/*"]))
     except Exception as error:  # the client raises its own classes and those of its HTTP library
         raise InputError(
-            f"{source}: is not a folder, and could not be fetched from huggingface.co ({type(error).__name__}); "
-            "check the name and the network"
+            f"{source}: is not a folder, and {name} could not be fetched from huggingface.co "
+            f"({type(error).__name__}); check the name and the network"
         ) from error
 
 

@@ -3,10 +3,9 @@
 import copy
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 import torch
@@ -17,7 +16,7 @@ from engine.errors import Cancelled, InputError
 from engine.progress import SILENT, Progress
 from engine.training.checkpoint import Checkpoint
 from engine.training.encoders.base import Encoder
-from engine.training.oproto_settings import OProtoSettings
+from engine.training.settings import Settings
 from engine.training.tasks import Split
 from engine.training.validation import merit
 
@@ -32,31 +31,28 @@ class Standing:
     best_merit: float = -math.inf
 
 
-def rate_factor(step: int, settings: OProtoSettings) -> float:
+def rate_factor(step: int, settings: Settings) -> float:
     warm = settings.warmup * settings.steps
     if step < warm:
         return min(1, (step + 1) / warm)
     return (settings.steps - step) / (settings.steps - warm) if settings.schedule == "linear" else 1
 
 
-def outline(weights: Iterable[Tensor]) -> list[object]:
-    """Tells one network from another, and is the same on every device."""
-    return [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in weights]
-
-
 class Loop:
     """One run. Each batch is seeded by its step, so a resumed run ends where an unbroken one does."""
 
-    STAGE: ClassVar[str]
-
-    def __init__(self, encoder: Encoder, data: object, valid: Sequence[Split], settings: OProtoSettings) -> None:
+    def __init__(self, encoder: Encoder, data: object, valid: Sequence[Split], settings: Settings) -> None:
         """`data` tells this run's checkpoint from that of a run on other data."""
         self.encoder, self.valid, self.settings = encoder, valid, settings
         self.weights = nn.ParameterList(weight for weight in encoder.parameters() if weight.requires_grad)
         self.optimizer = torch.optim.AdamW(self.weights, weight_decay=settings.weight_decay, fused=True)
         self.best = copy.deepcopy(self.weights)
         self.standing = Standing()
-        self._identity = hashlib.sha256(ascii((settings, data, valid, outline(self.weights))).encode()).digest()
+        first = [(weight.shape, f"{float(weight.detach().cpu().abs().mean()):.3g}") for weight in self.weights]
+        self._identity = hashlib.sha256(ascii((settings, data, valid, first)).encode()).digest()
+
+    def prepare(self, progress: Progress = SILENT) -> None:
+        """Slow work that the steps need. It comes before `resume`, and so sees the first weights."""
 
     def loss(self, random: Generator) -> Tensor:
         raise NotImplementedError
@@ -71,7 +67,7 @@ class Loop:
         settings, standing = self.settings, self.standing
         try:
             while standing.step < settings.steps and not self._out_of_patience():
-                progress.step(self.STAGE, standing.step, settings.steps)
+                progress.step("Training", standing.step, settings.steps)
                 self._step()
                 if standing.step % settings.validate_every == 0 or standing.step == settings.steps:
                     self._validate()
@@ -89,9 +85,12 @@ class Loop:
             self.standing.best_step = self.standing.step
         return self.standing
 
+    def open(self, path: Path) -> Checkpoint:
+        return Checkpoint(path, self._identity)
+
     def resume(self, path: Path) -> None:
-        checkpoint = Checkpoint(path, self._identity)
-        step = checkpoint.restore(self.STAGE, self._parts())
+        checkpoint = self.open(path)
+        step = checkpoint.restore("encoder", self._parts())
         loss, best_step, best_merit = checkpoint.tensors["standing"].tolist()
         self.standing = Standing(step, loss, int(best_step), best_merit)
 
@@ -126,7 +125,7 @@ class Loop:
 
     def _save(self, path: Path | None) -> None:
         if path is not None:
-            checkpoint = Checkpoint(path, self._identity)
-            checkpoint.keep(self.STAGE, self.standing.step, self._parts())
+            checkpoint = self.open(path)
+            checkpoint.keep("encoder", self.standing.step, self._parts())
             checkpoint.tensors["standing"] = torch.tensor(astuple(self.standing)[1:], dtype=torch.float64)
             checkpoint.write()

@@ -14,7 +14,7 @@ from engine.training.tasks import Split, Task
 
 
 class OProto(Loop):
-    STAGE = "Training"
+    settings: OProtoSettings
 
     def __init__(
         self, encoder: Encoder, tasks: Sequence[Task], valid: Sequence[Split], settings: OProtoSettings

@@ -1,24 +1,13 @@
 """Every hyper-parameter of O-Proto. Each field is an option of `fewshot train oproto`."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from engine.project.project import Scoring
-from engine.training.options import check_ranges, setting
-
-EncoderName = Literal["transformer", "cnn", "bilstm"]
+from engine.training.options import setting
+from engine.training.settings import EncoderName, Settings
 
 
 @dataclass(frozen=True)
-class OProtoSettings:
-    steps: int = setting(1500, "Episodes to train on.", low=0)
-    seed: int = setting(0, "Seeds the episodes and the first weights.", low=0)
-    learning_rate: float = setting(3e-5, "AdamW's peak rate.", low=0)
-    warmup: float = setting(0.06, "Share of the steps over which the rate rises.", low=0, high=1)
-    schedule: Literal["linear", "constant"] = setting("linear", "How the rate goes on after the warm-up.")
-    weight_decay: float = setting(0.01, "AdamW's weight decay; 0 is plain Adam.", low=0)
-    clip: float = setting(1.0, "Largest gradient norm; 0 for no limit.", low=0)
-
+class OProtoSettings(Settings):
     labels: int = setting(32, "Most labels in an episode (the paper's N + 1).", low=2)
     support: int = setting(5, "Support examples a label (the paper's K).", low=1)
     queries: int = setting(2, "In-domain queries a label.", low=1)
@@ -26,6 +15,7 @@ class OProtoSettings:
     left_out: float = setting(0.5, "Share of those that come from the task's own left-out labels.", low=0, high=1)
     task_power: float = setting(0.75, "Tasks are drawn by their label count to this power.", low=0, high=4)
     names: float = setting(0.4, "Chance that a label's name joins its support.", low=0, high=1)
+    train_tokens: int = setting(32, "Tokens of a text that an episode uses.", low=4)
     noise: int = setting(2, "Strings of random characters an episode, as out-of-domain queries.", low=0)
 
     alpha: float = setting(15.0, "Scale of the cosine in the softmax (Eq. 1).", low=0)
@@ -34,24 +24,6 @@ class OProtoSettings:
     gamma: float = setting(1.0, "Weight of the in-domain hinge (Eq. 3).", low=0)
     m1: float = setting(0.7, "Out-of-domain similarities are pushed below this.", low=0, high=1)
     m2: float = setting(0.85, "In-domain similarities are pushed above this.", low=0, high=1)
-
-    max_tokens: int = setting(128, "Tokens that the model reads of a text.", low=4)
-    train_tokens: int = setting(32, "Tokens of a text that an episode uses.", low=4)
-    train_words: bool = setting(False, "Train the embedding table too.")
-    word_dimensions: int = setting(100, "CNN and BiLSTM: width that the word vectors are cut to.", low=1)
-    dimensions: int = setting(200, "CNN and BiLSTM: length of a text's vector.", low=2)
-
-    student_steps: int = setting(15_000, "With --student: batches that it learns from.", low=1)
-    student_batch: int = setting(1024, "With --student: texts a batch.", low=2)
-    student_rate: float = setting(5e-4, "With --student: AdamW's peak rate.", low=0)
-
-    validate_every: int = setting(250, "Steps between validations and checkpoints.", low=1)
-    patience: int = setting(0, "Stop after this many validations with no gain; 0 never stops early.", low=0)
-    scoring: Scoring = setting("blend", "The scoring method that validation uses.")
-    hold_out: float = setting(0.15, "Share of the tasks kept out of training, to calibrate on.", low=0, high=0.5)
-
-    def __post_init__(self) -> None:
-        check_ranges(self)
 
 
 PAPER = OProtoSettings(

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import field, fields
 from typing import Annotated, Any, Optional, TypeVar
@@ -20,6 +21,14 @@ def setting(default: T, help: str, low: float | None = None, high: float = math.
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def as_options(values: Mapping[str, Any]) -> str:
+    """The settings as they would be typed."""
+    words = []
+    for name, value in values.items():
+        words += [flag(name if value else f"no_{name}")] if isinstance(value, bool) else [flag(name), str(value)]
+    return shlex.join(words)
 
 
 def check_ranges(settings: Any) -> None:

@@ -12,6 +12,7 @@ import torch
 from numpy.random import Generator
 
 from engine.classifier.support import name_as_text
+from engine.errors import InputError
 from engine.progress import Progress
 from engine.project.project import grouped
 from engine.text import tidy
@@ -32,6 +33,8 @@ class Writer:
     def __init__(self, source: str, tasks: Sequence[Task], words: Iterable[str], device: torch.device) -> None:
         """Half of the cues are the tasks' own words, and half are of `words`."""
         network, self.tokenizer = load_network(source, fetch(source), "AutoModelForCausalLM")
+        if not (self.tokenizer.eos_token and network.can_generate()):
+            raise InputError(f"{source}: is not a language model that writes text; choose another --writer")
         self.network = network.to(device)
         self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "left"
         self.device = device

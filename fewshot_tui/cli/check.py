@@ -27,7 +27,8 @@ def check(
     else:
         for problem in problems:
             show(f"{problem.kind.value:<11}{problem.message}")
-            show(f"{'':<11}Fix: {problem.fix.description}.")
+            keep = " If the labels are right, keep them with k in the app." if problem.doubted else ""
+            show(f"{'':<11}Fix: {problem.fix.description}.{keep}")
         if not problems:
             show("No problems found.")
     if problems:

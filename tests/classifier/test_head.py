@@ -68,7 +68,7 @@ def test_length_is_in_bytes_and_bounded():
 def test_a_model_whose_weights_do_not_match_the_signs_is_refused(model):
     model = Model(model.folder)
     model.card.calibration["blend"].append(1.0)
-    with pytest.raises(InputError, match=r"model\.json.*add or train the model again"):
+    with pytest.raises(InputError, match="another version"):
         fit(Project.from_rows(ROWS), model)
 
 

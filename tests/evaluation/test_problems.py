@@ -66,6 +66,9 @@ def test_a_confirmed_example_is_doubted_again_only_under_another_intent(base_pro
     assert problems(kept) == problems(edits.rename_intent(kept, "greet", "greeting")) == []
     assert only(edits.move_example(kept, row, "balance"), Kind.MISLABEL).row.text == row.text
     assert edits.delete_example(kept, row) == base_project
+    assert problems(edits.edit_example(kept, row, row.text.capitalize())) == []
+    twice = edits.add_examples(kept, "cancel", [row.text])
+    assert only(twice, Kind.CONFLICT).fix.edit(twice, "") == kept
     with pytest.raises(InputError, match="no longer there"):
         edits.confirm_examples(base_project, [row])
 
@@ -81,6 +84,7 @@ def test_one_intent_under_two_names_is_an_overlap_that_a_merge_mends(tidy_projec
     problem = only(project, Kind.OVERLAP)
     assert problem.fix.description == "merge p1 into p0"
     assert problems(problem.fix.edit(project, "")) == problems(edits.confirm_examples(project, problem.doubted)) == []
+    assert only(edits.confirm_examples(project, problem.doubted[1:]), Kind.OVERLAP).message == problem.message
 
 
 def test_a_thin_intent_asks_for_an_example(tidy_project):

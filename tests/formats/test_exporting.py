@@ -121,3 +121,9 @@ def test_an_ordinary_yaml_parser_reads_every_name_and_example_as_text():
     assert [(route["name"], *route["utterances"]) for route in routes] == [(word, word) for word in AWKWARD]
     blocks = yaml.safe_load(prepare(project, Path("a.yml")).data)["nlu"]
     assert [(block["intent"], block["examples"]) for block in blocks] == [(word, f"- {word}\n") for word in AWKWARD]
+
+
+def test_confirmations_are_named_as_the_only_loss(tmp_path):
+    project = Project((Intent("greet", ("hi", "hello"), confirmed=("hi",)), Intent("bye", ("see you",))))
+    (loss,) = prepare(project, tmp_path / "out.csv").losses
+    assert "1 confirmation" in loss

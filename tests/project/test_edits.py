@@ -32,7 +32,7 @@ def test_a_merge_moves_new_examples_tests_and_a_missing_description():
 def test_a_confirmation_outlives_a_merge_an_import_and_the_undoing_of_another():
     one = edits.confirm_examples(BOT, [Row("hi", "greet")])
     both = edits.confirm_examples(one, [Row("Good day", "greet")])
-    assert edits.merge_intents(both, "greet", "bye").intents[0].confirmed == ("hi",)
+    assert edits.merge_intents(both, "greet", "bye").intents[0].confirmed == ("good day ", "hi")
     assert merge(both, []).project == both
     assert replay(one, BOT, both).intents[0].confirmed == ("Good day",)
 

@@ -4,7 +4,7 @@ import string
 import pytest
 import torch
 
-from tests.small_bots import TASKS
+from tests.small_bots import SPLITS, TASKS
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +32,18 @@ def tiny_transformer(tmp_path_factory):
 @pytest.fixture
 def brief_calibration(monkeypatch):
     monkeypatch.setattr("engine.training.calibration.PROJECTS", 12)
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row._asdict()) + "\n" for row in rows))
+
+
+@pytest.fixture
+def training_options(tmp_path, tiny_transformer):
+    for task, split in zip(TASKS, SPLITS, strict=True):
+        write_rows(tmp_path / "tasks" / f"{task.name}.jsonl", task.rows)
+        write_rows(tmp_path / "valid" / task.name / "train.jsonl", split.train)
+        write_rows(tmp_path / "valid" / task.name / "test.jsonl", split.test)
+    paths = [tmp_path / "tasks", "--out", tmp_path / "mine", "--valid", tmp_path / "valid", "--base", tiny_transformer]
+    return [*map(str, paths), "--steps", "6", "--device", "cpu"]

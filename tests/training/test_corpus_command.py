@@ -76,3 +76,14 @@ def test_ctrl_c_keeps_what_is_written(command, tmp_path, monkeypatch, capsys):
     assert main([*command, "--steps", "0"]) == 130
     assert (tmp_path / "out.txt").read_text() == "so far\n"
     assert "from 20 passages" in capsys.readouterr().err
+
+
+def test_an_encoder_is_refused_as_the_writer(command, tiny_transformer, capsys):
+    assert main([*command, "--writer", str(tiny_transformer)]) == 2
+    assert "not a language model" in capsys.readouterr().err
+
+
+def test_no_file_is_left_when_nothing_was_written(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(Writer, "write", lambda *_: [])
+    assert main([*command, "--steps", "0"]) == 2
+    assert not (tmp_path / "out.txt").exists()

@@ -7,10 +7,10 @@ from engine.training.encoders.bilstm import BiLSTMEncoder
 from engine.training.encoders.cnn import CNNEncoder
 from engine.training.encoders.transformer import TransformerEncoder
 from engine.training.encoders.word_vectors import load_word_vectors
-from engine.training.oproto_settings import EncoderName, OProtoSettings
+from engine.training.settings import EncoderName, Settings
 
 
-def new_encoder(name: EncoderName, source: str, settings: OProtoSettings) -> Encoder:
+def new_encoder(name: EncoderName, source: str, settings: Settings) -> Encoder:
     """`source` is the model to start from or, for the CNN and the BiLSTM, to take word vectors from."""
     if name == "transformer":
         transformer = TransformerEncoder(source, settings.max_tokens)

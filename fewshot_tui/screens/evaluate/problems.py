@@ -7,11 +7,10 @@ from textual.content import Content
 
 from engine.evaluation.problem import Fix, Kind, Problem
 from engine.project import edits
-from engine.text import counted
 from fewshot_tui.screens.dialogs.ask import AskEdit
 from fewshot_tui.screens.evaluate.listing import Listing
 from fewshot_tui.screens.evaluate.results import VISIT
-from fewshot_tui.widgets.text import cell, plain
+from fewshot_tui.widgets.text import cell, plain, quoted
 
 _GRAVE = Kind.UNREADABLE, Kind.CONFLICT, Kind.MISLABEL
 
@@ -54,7 +53,11 @@ class ProblemList(Listing[Problem]):
         if (problem := self.selected()) is None:
             return
         if rows := problem.doubted:
-            what = f"keep {counted(len(rows), 'label')} unchanged"
+            what = (
+                f"confirm the labels of {len(rows):,} examples"
+                if rows[1:]
+                else f"confirm the label of {quoted(rows[0].text)}"
+            )
             self._apply(problem, Fix(what, lambda project, _: edits.confirm_examples(project, rows)))
         else:
             self.app.notify("Only a mislabel or an overlap is a guess that can be dismissed. F fixes this one.")
