@@ -8,11 +8,11 @@ from engine.vectors import Indices, Vectors, unit
 
 SMALLEST = 5
 SMOOTHED_OVER = 5
-LEAST_LIKENESS = 0.35
+LEAST_LIKENESS = 0.4
 """Lines that are less alike than this on average have no topic in common."""
-EDGE = 0.75
+EDGE = 0.8
 """A line is a stray if it is less than this much as like the group's core as the core's own lines are."""
-SAME_TOPIC = 0.85
+SAME_TOPIC = 0.8
 """Two groups are one if they are this much as like each other as they are like themselves."""
 STAGE = "Clustering"
 
