@@ -27,6 +27,12 @@ def examples_of(project: Project, label: str | None) -> tuple[str, ...]:
     return project.out_of_domain if label is None else find_intent(project, label).examples
 
 
+def confirmed_among(intent: Intent, texts: Iterable[str]) -> tuple[str, ...]:
+    """The texts that the intent has confirmed, whatever their case and spacing."""
+    keys = set(map(fold, intent.confirmed))
+    return tuple(text for text in dict.fromkeys(texts) if fold(text) in keys) if keys else ()
+
+
 def add_intent(project: Project, name: str, description: str = "") -> Project:
     intent = Intent(_free_name(project, name), description=_clean_description(description))
     return check_size(replace(project, intents=(*project.intents, intent)))
@@ -183,9 +189,7 @@ def _extended(texts: tuple[str, ...], more: Iterable[str]) -> tuple[str, ...]:
 
 def _holding(intent: Intent, examples: tuple[str, ...]) -> Intent:
     """A text that leaves an intent is not left behind among its confirmed ones."""
-    keys = set(map(fold, intent.confirmed))
-    confirmed = tuple(text for text in dict.fromkeys(examples) if fold(text) in keys) if keys else ()
-    return replace(intent, examples=examples, confirmed=confirmed)
+    return replace(intent, examples=examples, confirmed=confirmed_among(intent, examples))
 
 
 def _with_intent(project: Project, name: str, intent: Intent) -> Project:

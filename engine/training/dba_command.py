@@ -12,7 +12,17 @@ from engine.formats.options import Options
 from engine.training.dba_settings import DEFAULTS, SGD_RATE, DBAEncoder
 from engine.training.hub import BASE_MODEL
 from engine.training.options import with_settings
-from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device, tell, watched
+from engine.training.running import (
+    DescriptionOption,
+    DeviceOption,
+    FinishOption,
+    OutOption,
+    checkpoint_beside,
+    origin,
+    pick_device,
+    tell,
+    watched,
+)
 
 _UNEVEN = 2
 
@@ -35,17 +45,16 @@ def train_dba(
     text_column: Annotated[str | None, typer.Option(help="The labelled files' column of texts.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The labelled files' column of labels.")] = None,
     column: Annotated[str | None, typer.Option(help="The corpus's column of texts.")] = None,
-    description: Annotated[str, typer.Option(help="One line for the model picker.")] = "",
+    description: DescriptionOption = "",
     device: DeviceOption = "auto",
-    finish: Annotated[bool, typer.Option("--finish", help="Write the model from the checkpoint as it stands.")] = False,
+    finish: FinishOption = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Learn one domain's labels, then adapt the encoder to another's texts (DBA). Run it again to resume."""
     from engine.models.lookup import remember_model
     from engine.training.dba_data import TransferData
 
-    given = {name: value for name, value in options.items() if value is not None}
     defaults = replace(DEFAULTS[encoder], rate=SGD_RATE) if given.get("optimiser") == "sgd" else DEFAULTS[encoder]
     settings = replace(defaults, **given)
     columns = Options(text_column=text_column, label_column=label_column)
@@ -76,7 +85,7 @@ def train_dba(
             report = run.report(progress)
             provenance = {
                 "method": ", ".join([f"DBA with the {encoder}", *(f"{name} {value}" for name, value in given.items())]),
-                "base": Path(base).name if Path(base).exists() else base,
+                "base": origin(base),
                 "data": f"{len(data.source):,} labelled texts of the source, {len(data.corpus):,} of the target",
                 "steps": f"{run.steps}, on {place.type}",
                 "accuracy": report.summary(),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.errors import Cancelled
-from engine.training.running import tell, watched
+from engine.training.running import origin, tell, watched
 from engine.training.settings import EncoderName
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ ValidOption = Annotated[
 BaseOption = Annotated[
     str, typer.Option(help="The model to start from: a hub name or a folder. For cnn and bilstm, a GloVe file too.")
 ]
-DescriptionOption = Annotated[str, typer.Option(help="One line for the model picker.")]
-FinishOption = Annotated[bool, typer.Option("--finish", help="Write the model from the checkpoint as it stands.")]
 
 
 def train_and_export(
@@ -60,7 +58,7 @@ def train_and_export(
             bar.note, device = "", run.weights[0].device.type
             provenance = {
                 "method": method,
-                "base": Path(base).name if Path(base).exists() else base,
+                "base": origin(base),
                 "tasks": f"{len(tasks)} trained on; held out: {', '.join(task.name for task in held_out) or 'none'}",
                 "steps": f"{standing.step:,} on {device}, of which step {standing.best_step:,} was kept",
             }

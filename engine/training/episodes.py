@@ -45,13 +45,6 @@ def _repeated(items: list[T], count: int) -> list[T]:
     return (items * count)[:count]
 
 
-def _support(label: str, texts: list[str], settings: OProtoSettings, random: Generator) -> list[str]:
-    shown = _repeated(texts, settings.support)
-    if random.random() < settings.names:
-        shown[-1] = name_as_text(label)
-    return shown
-
-
 def usable_labels(task: Task) -> list[str]:
     """A label needs one example to support and another to query."""
     return [label for label, texts in task.examples.items() if len(texts) >= 2]
@@ -92,7 +85,10 @@ def draw_episode(tasks: Sequence[Task], settings: OProtoSettings, random: Genera
         size = min(len(pool), settings.support + settings.queries)
         texts = [pool[place] for place in random.choice(len(pool), size, replace=False)]
         asked = min(settings.queries, size // 2 if size == len(pool) else size)
-        support += _support(label, texts[asked:], settings, random)
+        shown = _repeated(texts[asked:], settings.support)
+        if random.random() < settings.names:
+            shown[-1] = name_as_text(label)
+        support += shown
         queries += _repeated(texts[:asked], settings.queries)
 
     ood = [gibberish(random) for _ in range(settings.noise)]

@@ -3,19 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.training.encoder_run import (
-    BaseOption,
-    DescriptionOption,
-    EncoderOption,
-    FinishOption,
-    TasksArgument,
-    ValidOption,
-    train_and_export,
-)
+from engine.training.encoder_run import BaseOption, EncoderOption, TasksArgument, ValidOption, train_and_export
 from engine.training.hub import BASE_MODEL
 from engine.training.oproto_settings import DEFAULTS
 from engine.training.options import as_options, with_settings
-from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device
+from engine.training.running import (
+    DescriptionOption,
+    DeviceOption,
+    FinishOption,
+    OutOption,
+    checkpoint_beside,
+    pick_device,
+)
 
 
 @with_settings({"transformer": DEFAULTS["transformer"], "cnn and bilstm": DEFAULTS["cnn"]})
@@ -28,13 +27,12 @@ def train_oproto(
     description: DescriptionOption = "",
     device: DeviceOption = "auto",
     finish: FinishOption = False,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Meta-train an encoder that rejects out-of-domain text (O-Proto). Run the same command again to resume."""
     from engine.training.episodes import check_tasks, hold_out
     from engine.training.tasks import read_splits, read_tasks
 
-    given = {name: value for name, value in options.items() if value is not None}
     settings = replace(DEFAULTS[encoder], **given)
     tasks, splits = read_tasks(tasks_dir), read_splits(valid) if valid else []
     check_tasks(tasks, settings)

@@ -5,6 +5,7 @@ import math
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import field, fields
+from functools import wraps
 from typing import Annotated, Any, Optional, TypeVar
 
 import typer
@@ -40,7 +41,7 @@ def check_ranges(settings: Any) -> None:
 
 
 def with_settings(defaults: Mapping[str, Any]) -> Callable[[Command], Command]:
-    """Give a command one option a field, passed in its `**kwargs`, and None where the user left it out.
+    """Give a command one option a field, passed in its `**kwargs` only where the user gave it.
 
     `defaults` has the settings that apply in each case, by the name that the help gives that case.
     """
@@ -55,8 +56,14 @@ def with_settings(defaults: Mapping[str, Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         *own, _ = inspect.signature(command).parameters.values()
         added = [option(each.name, each.type, each.metadata["help"]) for each in fields(next(iter(defaults.values())))]
-        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
-        return command
+        names = {parameter.name for parameter in added}
+
+        @wraps(command)
+        def run(**values: Any) -> None:
+            command(**{name: value for name, value in values.items() if value is not None or name not in names})
+
+        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+        return run
 
     return decorate

@@ -20,10 +20,17 @@ if TYPE_CHECKING:
 
 OutOption = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write. It must be new or empty.")]
 DeviceOption = Annotated[str, typer.Option(help="cpu, cuda, mps, or auto for a GPU where there is one.")]
+DescriptionOption = Annotated[str, typer.Option(help="One line for the model picker.")]
+FinishOption = Annotated[bool, typer.Option("--finish", help="Write the model from the checkpoint as it stands.")]
 
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def origin(base: str) -> str:
+    """What a model's card says of its base: a hub name whole, and of a path only the last part."""
+    return Path(base).name if Path(base).exists() else base
 
 
 def pick_device(name: str) -> "torch.device":

@@ -7,18 +7,17 @@ from typing import Annotated, Any
 import typer
 
 from engine.text import counted
-from engine.training.encoder_run import (
-    BaseOption,
-    DescriptionOption,
-    EncoderOption,
-    FinishOption,
-    TasksArgument,
-    ValidOption,
-    train_and_export,
-)
+from engine.training.encoder_run import BaseOption, EncoderOption, TasksArgument, ValidOption, train_and_export
 from engine.training.hub import BASE_MODEL
 from engine.training.options import as_options, with_settings
-from engine.training.running import DeviceOption, OutOption, checkpoint_beside, pick_device
+from engine.training.running import (
+    DescriptionOption,
+    DeviceOption,
+    FinishOption,
+    OutOption,
+    checkpoint_beside,
+    pick_device,
+)
 from engine.training.student_settings import DEFAULTS
 
 
@@ -36,7 +35,7 @@ def train_student(
     description: DescriptionOption = "",
     device: DeviceOption = "auto",
     finish: FinishOption = False,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Distil a model into a smaller one. Run the same command again to resume."""
     from engine.formats.texts import read_texts
@@ -44,7 +43,6 @@ def train_student(
     from engine.training.episodes import check_labels, hold_out
     from engine.training.tasks import read_splits, read_tasks
 
-    given = {name: value for name, value in options.items() if value is not None}
     settings = replace(DEFAULTS[encoder], **given)
     model, tasks, splits = find_model(teacher), read_tasks(tasks_dir), read_splits(valid) if valid else []
     check_labels(tasks)
