@@ -1,10 +1,13 @@
 """Arrays with one row a text."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 Indices = NDArray[np.intp]
+Floats = NDArray[np.float64]
 
 
 def unit(rows: Vectors) -> Vectors:
@@ -21,3 +24,13 @@ def group_sums(rows: Vectors, groups: Indices, count: int) -> Vectors:
     for group in np.flatnonzero(sizes > 1):
         sums[group] = rows[order[edges[group] : edges[group + 1]]].sum(axis=0)
     return sums
+
+
+def sigmoid(odds: Any) -> Any:
+    """From log-odds to chances, for a number or an array."""
+    return 1 / (1 + np.exp(np.minimum(-odds, 80)))  # past this, single precision overflows
+
+
+def log_odds(scores: Floats) -> Floats:
+    scores = scores.clip(1e-12, 1 - 1e-12)
+    return np.log(scores / (1 - scores))

@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.classifier.head.char_ngrams import grams, letter_vectors
 from engine.classifier.head.head import Evidence, Head, meaning_kernel
-from engine.vectors import Indices, Vectors, unit
+from engine.vectors import Floats, Indices, Vectors, log_odds, sigmoid, unit
 
-Floats = NDArray[np.float64]
 Calibrate = Callable[[Evidence], Floats]
 
 NEIGHBOURS = 8
@@ -27,11 +25,6 @@ DOMAIN_RAMP = 0.05
 """The width over which a text passes from one side of a boundary to the other, so that no score jumps."""
 NEARER_LINES = 3
 """An example or a counter-example overrules a new domain's lines where fewer than this many of them are nearer."""
-
-
-def log_odds(scores: Floats) -> Floats:
-    scores = scores.clip(1e-12, 1 - 1e-12)
-    return np.log(scores / (1 - scores))
 
 
 def nearest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
@@ -147,7 +140,7 @@ class CorpusScorer:
             odds, top = _across_domains(source, target, self.boundary.inside(vectors), head, vectors, cosines)
         else:
             odds, top = log_odds(calibrate(adapted)), self._smoothed_top(evidence, calibrate, cosines)
-        return 1 / (1 + np.exp(odds.max(axis=1, keepdims=True) - odds - top[:, None]))
+        return sigmoid(odds - odds.max(axis=1, keepdims=True) + top[:, None])
 
     def _smoothed_top(self, evidence: Evidence, calibrate: Calibrate, cosines: Vectors) -> Floats:
         own = log_odds(calibrate(evidence).max(axis=1))

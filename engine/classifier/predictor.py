@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.classifier.adapted import CorpusScorer, log_odds
+from engine.classifier.adapted import CorpusScorer
 from engine.classifier.head.calibration import Calibration
 from engine.classifier.head.head import Head
 from engine.classifier.language import language_note
@@ -17,7 +17,7 @@ from engine.classifier.reading.reader import MOST_CHARACTERS, Encode, Reader, Re
 from engine.classifier.rules import RULED_OUT, Rules
 from engine.classifier.verdict import AUTO_THRESHOLD, DecisionRule, top_intents
 from engine.models.model import CHUNK_TEXTS, Model
-from engine.vectors import Vectors
+from engine.vectors import Vectors, log_odds, sigmoid
 
 Scores = NDArray[np.float64]
 
@@ -87,7 +87,7 @@ class Predictor:
             for (row, parts), own in zip(batch.items(), np.split(further, edges), strict=True):
                 scored = log_odds(np.vstack([scores[row], own]))
                 messages[row] = judge_message(parts.outline, scored, self.rules.polarity)
-                scores[row] = _sigmoid(messages[row].log_odds)
+                scores[row] = sigmoid(messages[row].log_odds)
         return scores, messages
 
     def _score_each(self, texts: Sequence[str], spelled: Sequence[str], vectors: Vectors) -> tuple[Scores, set[int]]:
@@ -127,7 +127,7 @@ class Predictor:
             return Prediction(text, top, rule, text, (), corrections, (), notes)
         passage = text[slice(*message.span)]
         requests = tuple(
-            Request(self.intents[intent], float(_sigmoid(np.array(odds))), text[slice(*span)])
+            Request(self.intents[intent], float(sigmoid(odds)), text[slice(*span)])
             for intent, odds, span in message.requests
         )
         refused = tuple(self.intents[intent] for intent in message.refused)
@@ -143,7 +143,3 @@ class Predictor:
         elif self.model.readable(text) < LEAST_READABLE:
             notes += (f"The model {self.model.card.name} can't read this script; `fewshot models list` shows others.",)
         return notes
-
-
-def _sigmoid(odds: Scores) -> Scores:
-    return 1 / (1 + np.exp(-odds))

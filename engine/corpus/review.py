@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.classifier.adapted import log_odds, nearest
+from engine.classifier.adapted import nearest
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import Ranked
 from engine.corpus.corpus import Corpus, TopScores
 from engine.progress import SILENT, Progress
 from engine.text import fold
-from engine.vectors import Indices, Vectors
+from engine.vectors import Indices, Vectors, log_odds
 
 MOST_CANDIDATES = 3_000
 """All of them are scored again after each label."""

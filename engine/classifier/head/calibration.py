@@ -7,7 +7,6 @@ intents without any, and `broad` for labels such as topics or sentiment, which c
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from math import exp
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from engine.classifier.head.head import Evidence
 from engine.classifier.head.statistics import Statistics
 from engine.models.card import Regressions
+from engine.vectors import sigmoid
 
 COUNTER_EXAMPLE_WEIGHT = 10.0
 _PER_TEXT = ("strength", "leave_one_out", "similarity", "background_similarity", "noise_similarity")
@@ -29,7 +29,7 @@ def _mixture(regressions: Regressions, statistics: Statistics) -> dict[str, floa
     described = statistics.described if "descriptions" in regressions else 0.0
     broad = 0.0
     if "is_broad" in regressions:
-        broad = (1 - described) / (1 + exp(min(-_log_odds(regressions["is_broad"], statistics), 50)))
+        broad = (1 - described) * float(sigmoid(_log_odds(regressions["is_broad"], statistics)))
     return {"requests": 1 - described - broad, "descriptions": described, "broad": broad}
 
 
@@ -75,5 +75,4 @@ class Calibration:
             + self.noise_similarity * evidence.noise_similarity
             - COUNTER_EXAMPLE_WEIGHT * evidence.counter_example_lead
         )
-        scores: NDArray[np.float64] = 1 / (1 + np.exp(-self.slope * evidence.strength - shift[:, None]))
-        return scores
+        return sigmoid(self.slope * evidence.strength + shift[:, None])

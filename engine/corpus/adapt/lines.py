@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifier.adapted import MOST_LOG_ODDS, ResidualLayer, log_odds
+from engine.classifier.adapted import MOST_LOG_ODDS, ResidualLayer
 from engine.classifier.head.char_ngrams import grams, letter_vectors, rarities
 from engine.classifier.head.head import LETTERS_SHARE, meaning_kernel
 from engine.classifier.predictor import LEAST_READABLE, SCORED_TOGETHER, Predictor
@@ -14,7 +14,7 @@ from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import ASK_MARGIN, AUTO_THRESHOLD
 from engine.corpus.corpus import TopScores, weighted_order
 from engine.progress import SILENT, Progress
-from engine.vectors import Vectors
+from engine.vectors import Vectors, log_odds, sigmoid
 
 MOST_RETAINED = 3_000
 FEWEST_RETAINED = 1_200
@@ -103,7 +103,7 @@ class LineScores(NamedTuple):
     @property
     def weights(self) -> Vectors:
         """Falls with a line's distance from the examples, and is near 0 for off-topic text."""
-        return 1 / (1 + np.exp(np.float32(HALF_WEIGHT_AT) - self.odds))
+        return sigmoid(self.odds - HALF_WEIGHT_AT)
 
 
 def _leading(kernel: Vectors, progress: Progress) -> tuple[Vectors, Vectors]:

@@ -7,7 +7,6 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from engine.classifier.adapted import log_odds
 from engine.classifier.predictor import LEAST_READABLE, Predictor
 from engine.corpus.corpus import Corpus, TopScores, example_vectors
 from engine.corpus.discover.clusters import SMALLEST, clusters
@@ -17,7 +16,7 @@ from engine.project.bulk import teach_rows
 from engine.project.edits import add_intent
 from engine.project.project import Project, Row
 from engine.text import fold
-from engine.vectors import Vectors, group_sums, unit
+from engine.vectors import Vectors, group_sums, log_odds, unit
 
 MOST_CLUSTERED = 3_000
 TYPICAL = 10
