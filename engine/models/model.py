@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -58,8 +58,9 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches side by side beat threads within one
         options.log_severity_level = 4
-        providers = ["CPUExecutionProvider"]
-        return self._load(NETWORK_FILE, lambda path: onnxruntime.InferenceSession(path, options, providers))
+        providers, slower = ["CPUExecutionProvider"], ["SkipLayerNormFusion"]  # its kernel is not vectorised
+        start = partial(onnxruntime.InferenceSession, providers=providers, disabled_optimizers=slower)
+        return self._load(NETWORK_FILE, lambda path: start(path, options))
 
     @cached_property
     def background(self) -> Vectors:

@@ -23,6 +23,7 @@ from engine.progress import SILENT, Progress
 from engine.training.encoders.base import Encoder
 from engine.training.encoders.restore import LEAST_COSINE, agreement
 from engine.training.encoders.transformer import TransformerEncoder
+from engine.training.packaging.attention import fuse_attention
 from engine.training.packaging.calibration import calibrate
 from engine.training.packaging.quantize import quantize
 from engine.training.tasks import Task
@@ -86,7 +87,9 @@ def export_model(
     than the `sources` of its training data.
     """
     progress.step("Exporting", 0, 0)
-    network = quantize(to_onnx(encoder), word_bits).SerializeToString()
+    exported = to_onnx(encoder)
+    fuse_attention(exported)
+    network = quantize(exported, word_bits).SerializeToString()
     tokenizer = encoder.tokenizer.to_str().encode()
     fingerprint = hashlib.sha256(network + tokenizer + encoder.prompt.encode()).hexdigest()[:16]
     scripts = _scripts(encoder, tasks)

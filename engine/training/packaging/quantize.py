@@ -13,6 +13,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 SMALLEST = 4096
 """Weights with fewer numbers than this stay as they are."""
+GELU_DIP = 0.171
+"""How far a GELU falls below zero, so its outputs need no absolute value."""
 NIBBLE_STEP = 0.335
 """In standard deviations: the spacing of 16 even levels that rounds a normal distribution with the least error."""
 
@@ -51,6 +53,7 @@ class _Rewriter:
     def __init__(self, graph: onnx.GraphProto) -> None:
         self.weights = {tensor.name: tensor for tensor in graph.initializer}
         self.nodes: list[onnx.NodeProto] = []
+        self.gelus = {node.output[0] for node in graph.node if node.op_type == "Gelu"}
         self.activations: dict[str, tuple[str, str]] = {}
 
     def constant(self, name: str, value: Any) -> str:
@@ -71,9 +74,15 @@ class _Rewriter:
         """The activations as bytes, and each token's scale. Attention's three projections share them."""
         if source not in self.activations:
             last_axis = self.constant("int8/last_axis", np.array([-1], np.int64))
-            sizes = self.add("Abs", [source], f"{source}/sizes")
+            if source in self.gelus:
+                sizes, least = source, self.constant("int8/gelu_dip", np.float32(GELU_DIP))
+            else:
+                sizes, least = (
+                    self.add("Abs", [source], f"{source}/sizes"),
+                    self.constant("int8/tiny", np.float32(1e-12)),
+                )
             largest = self.add("ReduceMax", [sizes, last_axis], f"{source}/largest")
-            scale = self.add("Add", [largest, self.constant("int8/tiny", np.float32(1e-12))], f"{source}/scale")
+            scale = self.add("Max", [largest, least], f"{source}/scale")
             scaled = self.add("Mul", [source, self.add("Reciprocal", [scale], f"{source}/inverse")], f"{source}/scaled")
             step, zero = self.constant("int8/step", np.float32(1 / 127)), self.constant("int8/zero", np.uint8(128))
             self.activations[source] = self.add("QuantizeLinear", [scaled, step, zero], f"{source}/bytes"), scale
