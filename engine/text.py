@@ -10,6 +10,8 @@ _UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\u
 
 def tidy(text: str) -> str:
     """The text on one line, with single spaces. Empty when nothing in it can be seen."""
+    if text.isascii():
+        return " ".join(text.split())
     text = " ".join(_INVISIBLE.sub("", text).split())
     return text if text.strip(_JOINERS) else ""
 

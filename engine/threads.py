@@ -1,14 +1,30 @@
-"""Keeping numpy's idle BLAS threads, which spin, off the cores that the encoder needs."""
+"""Sharing the cores: work side by side, with numpy's idle BLAS threads, which spin, kept off them."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _lock = threading.Lock()
 _limit = ExitStack()
 _callers = 0
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> Iterator[Result]:
+    """The results in order. Once the caller stops taking them, no more are begun."""
+    if min(len(items), threads) <= 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @cache

@@ -28,7 +28,7 @@ def is_foreign(text: str) -> bool:
     if share_in_scripts(text, ["LATIN"]) < 0.5:
         return True
     words = _WORD.findall(text.lower())
-    unknown = sum(not is_english(word) for word in words)
+    unknown = len(words) - sum(map(is_english, words))
     return unknown >= max(2, FOREIGN_WORDS * len(words))
 
 

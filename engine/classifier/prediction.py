@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from engine.classifier.verdict import MOST_OPTIONS, Decision, DecisionRule, Ranked, Verdict, accepted
+from engine.classifier.verdict import MOST_OPTIONS, Decision, DecisionRule, Ranked, Verdict
 
 
 class Request(NamedTuple):
@@ -51,7 +51,8 @@ class Prediction:
     @property
     def intent(self) -> str | None:
         """The top intent if its score reaches the threshold."""
-        return self._decision.intent
+        names, scores = self.top
+        return self.rule.intent(names[0], scores[0]) if names else None
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -74,7 +75,7 @@ class Prediction:
     def requests(self) -> tuple[Request, ...]:
         if not self.candidates:
             return () if self.intent is None else (Request(self.intent, self.score, self.passage),)
-        return tuple(each for each in self.candidates if accepted(each.score, self.rule.threshold_of(each.intent)))
+        return tuple(each for each in self.candidates if self.rule.intent(each.intent, each.score))
 
     def at(self, threshold: float) -> "Prediction":
         """With this threshold for every intent."""

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from engine.classifier.adapted import CorpusScorer
 from engine.classifier.head.calibration import Calibration
 from engine.classifier.head.head import Head
-from engine.classifier.language import language_note
+from engine.classifier.language import is_foreign, language_note
 from engine.classifier.message import Message, judge_message
 from engine.classifier.prediction import Correction, Prediction, Request
 from engine.classifier.reading.reader import MOST_CHARACTERS, Encode, Reader, Reading
 from engine.classifier.rules import RULED_OUT, Rules
 from engine.classifier.verdict import AUTO_THRESHOLD, DecisionRule, top_intents
-from engine.models.model import CHUNK_TEXTS, Model
+from engine.models.model import Model, cores
+from engine.threads import in_threads
 from engine.vectors import Vectors, log_odds, sigmoid
 
 Scores = NDArray[np.float64]
@@ -24,7 +25,7 @@ Scores = NDArray[np.float64]
 RANKED = 10
 LEAST_READABLE = 0.5
 """The share of a text's letters that the model must know for its score to count."""
-SCORED_TOGETHER = 256
+READ_TOGETHER, SCORED_TOGETHER = 256, 256
 SURE = 0.8
 """A text that scores this high was understood, and its language is not looked into."""
 
@@ -56,10 +57,13 @@ class Predictor:
         return self.verdicts(self.read([text]))[0]
 
     def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
-        predictions, remaining = [], iter(texts)
-        while chunk := list(islice(remaining, CHUNK_TEXTS)):
-            predictions += self.verdicts(self.read(chunk))
-        return predictions
+        """Two chunks are under way at a time, so that the Python of one runs beside the arithmetic of the other."""
+        listed = list(texts)
+        by_length = sorted(dict.fromkeys(listed), key=len)  # which fills the encoder's batches
+        chunks = [by_length[start : start + READ_TOGETHER] for start in range(0, len(by_length), READ_TOGETHER)]
+        done = in_threads(lambda chunk: self.verdicts(self.read(chunk)), chunks, min(2, cores()))
+        predictions = {prediction.text: prediction for chunk in done for prediction in chunk}
+        return [predictions[text] for text in listed]
 
     def read(self, texts: Sequence[str], encode: Encode | None = None) -> Reading:
         return self.reader.read(texts, encode or self.model.encode)
@@ -138,7 +142,7 @@ class Predictor:
         notes: tuple[str, ...] = ()
         if len(text) > MOST_CHARACTERS:
             notes += (f"Only the start of this text was read: its first {MOST_CHARACTERS:,} characters.",)
-        if doubtful and (note := language_note(self.model, [text])):
+        if doubtful and is_foreign(text) and (note := language_note(self.model, [text])):
             notes += (note,)
         elif self.model.readable(text) < LEAST_READABLE:
             notes += (f"The model {self.model.card.name} can't read this script; `fewshot models list` shows others.",)

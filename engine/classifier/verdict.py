@@ -105,13 +105,16 @@ class DecisionRule:
         """With the project's threshold moved. An intent's own stays."""
         return replace(self, threshold=threshold)
 
+    def intent(self, best: str, score: float) -> str | None:
+        return best if accepted(score, self.threshold_of(best)) else None
+
     def decide(self, ranking: Sequence[tuple[str, float]]) -> Decision:
         """`ranking` has the top intents and their scores, best first. Three are enough."""
         if not ranking:
             return Decision("reject", None, (), self.threshold_of(None))
         best, score = ranking[0]
         threshold = self.threshold_of(best)
-        intent = best if accepted(score, threshold) else None
+        intent = self.intent(best, score)
         needed = self.margin * min(1.0, 1.65 - 1.3 * score)
         if intent is not None and (len(ranking) == 1 or lead(score, ranking[1][1]) >= needed):
             return Decision("answer", intent, (), threshold)

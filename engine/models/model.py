@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +14,7 @@ from engine.models.characters import share_in_scripts, spell_symbols
 from engine.models.tokens import Tokens, load_tokens
 from engine.progress import SILENT, Progress
 from engine.tensors import load as load_tensors
+from engine.threads import in_threads
 from engine.vectors import Vectors, unit
 
 if TYPE_CHECKING:
@@ -117,14 +117,7 @@ class Model:
         def run(rows: list[int]) -> tuple[list[int], Vectors]:
             return rows, unit(session.run(None, {"ids": np.array([ids[row] for row in rows], np.int64)})[0])
 
-        if len(batches) <= 1:
-            yield from map(run, batches)
-            return
-        pool = ThreadPoolExecutor(cores())
-        try:
-            yield from pool.map(run, batches)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return in_threads(run, batches, cores())
 
     def _load(self, name: str, load: Callable[[str], T]) -> T:
         try:

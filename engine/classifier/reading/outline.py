@@ -36,9 +36,10 @@ LEAST_PRIOR = -5.0
 LONGEST_PLAIN = 200
 _INNER_MARK = re.compile(r"[.?!,;:&\n。？！，；؟।]\W*+\w")
 _CUE = re.compile(
-    r"\b(?:and|but|also|then|plus|so|because|as well|additionally|remind\w*|note|saying"
+    r"(?:(?<![a-z])(?=\w)|(?=不))"  # this first look spares most characters the rest
+    r"(?:\b(?:and|but|also|then|plus|so|because|as well|additionally|remind\w*|note|saying"
     r"|y|pero|und|aber|et|mais|e|ma|и|но)\b"
-    f"|{NEGATION.pattern}|{COURTESY.pattern}"
+    f"|{NEGATION.pattern}|{COURTESY.pattern})"
 )
 """For text in lower case, which is searched several times faster."""
 _FIRST_WORD = re.compile(r"[^\W\d_]{3,}")

@@ -15,7 +15,9 @@ class Span(NamedTuple):
 
 _ABBREVIATION = r"(?<!\b\w)(?<!\b(?:mr|ms|dr|st|vs|rs))(?<!\b(?:mrs|etc|inc|ltd|ref))"
 _SENTENCE_END = re.compile(
-    rf"(?:[?!؟।]|\.(?<=\.\.)|{_ABBREVIATION}\.(?<!\bno\.(?= ?\d)))[\"”')]*+(?=\s)|[。？！]++|\n", re.IGNORECASE
+    r"(?=[.?!؟।。？！\n])"  # this first look spares most characters the rest
+    rf"(?:(?:[?!؟।]|\.(?<=\.\.)|{_ABBREVIATION}\.(?<!\bno\.(?= ?\d)))[\"”')]*+(?=\s)|[。？！]++|\n)",
+    re.IGNORECASE,
 )
 _WRAPPED_LINE = re.compile(r"(?:(?<=[^\n]{55}[\w,])|(?<=\bnot|n['’]t|\bthe|\band)|(?<=\bto|\bmy))\r?\n(?=[a-z]|I\b)")
 """Mail programs break a paragraph's lines at about 72 characters."""

@@ -5,9 +5,9 @@ It needs no vector, so it is the same for every model. `fewshot train detector` 
 
 import json
 import re
-from functools import cache
-from itertools import pairwise
-from math import exp, sqrt
+from functools import cache, lru_cache
+from itertools import pairwise, repeat
+from math import exp, fsum, sqrt
 from pathlib import Path
 
 WEIGHTS_FILE = Path(__file__).with_name("request-detector.json")
@@ -21,6 +21,7 @@ _FUNCTION_WORDS = frozenset(
 )
 
 
+@lru_cache(maxsize=1 << 14)
 def _shape(word: str) -> str:
     """What is left of a word when its subject is taken away."""
     return word if word in _FUNCTION_WORDS else "-" + next(end for end in ("ed", "ing", "ly", "") if word.endswith(end))
@@ -45,4 +46,4 @@ def _weights() -> dict[str, float]:
 def request_chance(text: str) -> float:
     """A half for a text with no known word, as in another language."""
     found, weights = features(text), _weights()
-    return 1 / (1 + exp(-sum([weights.get(feature, 0.0) for feature in sorted(found)]) / sqrt(len(found))))
+    return 1 / (1 + exp(-fsum(map(weights.get, found, repeat(0.0))) / sqrt(len(found))))
