@@ -78,7 +78,7 @@ class Outcomes:
     scores: Sequence[float] | NDArray[np.floating]
     top_three: Sequence[tuple[Ranked, ...]] | None = None
     """Without these, no row has a runner-up, so none is a near tie."""
-    _decided: dict[DecisionRule, list[Decision]] = field(default_factory=dict, init=False, repr=False)
+    _shares: dict[DecisionRule, VerdictShares] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_rankings(cls, labels: Sequence[str | None], ranked: Sequence[tuple[Ranked, ...]]) -> "Outcomes":
@@ -131,14 +131,15 @@ class Outcomes:
         return np.where(self.accepted(rule), self.matched, ~self.in_domain)
 
     def decisions(self, rule: Rule) -> list[Decision]:
-        """Those of the last rule are remembered, since a screen asks at each redraw."""
-        rule = as_rule(rule)
-        if (decided := self._decided.get(rule)) is None:
-            self._decided.clear()
-            decided = self._decided[rule] = list(map(rule.decide, self.rankings))
-        return decided
+        return list(map(as_rule(rule).decide, self.rankings))
 
     def verdict_shares(self, rule: Rule) -> VerdictShares:
+        """Remembered, since a screen asks at each redraw."""
+        if (rule := as_rule(rule)) not in self._shares:
+            self._shares[rule] = self._count_verdicts(rule)
+        return self._shares[rule]
+
+    def _count_verdicts(self, rule: DecisionRule) -> VerdictShares:
         decisions, inside = self.decisions(rule), self.in_domain
         answered = np.array([decision.verdict == "answer" for decision in decisions], dtype=bool)
         asked = np.array([decision.verdict == "ask" for decision in decisions], dtype=bool)
@@ -169,9 +170,8 @@ class Outcomes:
             return None
         weight = 1.96**2 / len(self.in_scores)
         reach = (weight * share * (1 - share) + weight**2 / 4) ** 0.5
-        return max(0.0, (share + weight / 2 - reach) / (1 + weight)), min(
-            1.0, (share + weight / 2 + reach) / (1 + weight)
-        )
+        low, high = ((share + weight / 2 + side) / (1 + weight) for side in (-reach, reach))
+        return max(0.0, low), min(1.0, high)
 
     @property
     def cer(self) -> float | None:

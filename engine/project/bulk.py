@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from engine.errors import InputError
 from engine.project.limits import check_size, clean_text, quoted
-from engine.project.project import Project, Row, confirmed_among, grouped
+from engine.project.project import Project, Row, grouped
 from engine.text import fold
 
 LEAST_KEPT = 2
@@ -130,7 +130,7 @@ def _with_rows(project: Project, rows: list[Row]) -> Project:
     intents = []
     for intent in project.intents:
         if (examples := texts.get(intent.name, ())) != intent.examples:
-            intent = replace(intent, examples=examples, confirmed=confirmed_among(intent, examples))
+            intent = intent.with_examples(examples)
         intents.append(intent)
     return replace(project, intents=tuple(intents), out_of_domain=texts.get(None, ()))
 

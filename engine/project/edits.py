@@ -12,7 +12,7 @@ from typing import TypeVar, get_args
 from engine.errors import InputError
 from engine.project.bulk import add_tests, teach_rows
 from engine.project.limits import check_size, clean_name, clean_text, quoted
-from engine.project.project import Intent, Policy, Project, Row, confirmed_among, grouped
+from engine.project.project import Intent, Policy, Project, Row, grouped
 from engine.text import fold, tidy
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ def merge_intents(project: Project, name: str, into: str) -> Project:
         threshold=max((own for own in (target.threshold, source.threshold) if own is not None), default=None),
         broad=target.broad or source.broad,
     )
-    merged = _holding(merged, _extended(target.examples, source.examples))
+    merged = merged.with_examples(_extended(target.examples, source.examples))
     return delete_intent(_relabel_tests(_with_intent(project, into, merged), name, into), name)
 
 
@@ -149,10 +149,6 @@ def set_test_file(project: Project, path: str) -> Project:
     return replace(project, test_file=path)
 
 
-def set_id(project: Project, id: str) -> Project:
-    return replace(project, id=id and clean_text(id, "a project's id"))
-
-
 def set_model(project: Project, model: str) -> Project:
     clean_text(model, "a model's name")  # Only a check: a folder's name keeps its spacing.
     return replace(project, model=model)
@@ -201,11 +197,6 @@ def _extended(texts: tuple[str, ...], more: Iterable[str]) -> tuple[str, ...]:
     return (*texts, *fresh.values())
 
 
-def _holding(intent: Intent, examples: tuple[str, ...]) -> Intent:
-    """A text that leaves an intent is not left behind among its confirmed ones."""
-    return replace(intent, examples=examples, confirmed=confirmed_among(intent, examples))
-
-
 def _with_intent(project: Project, name: str, intent: Intent) -> Project:
     return replace(project, intents=tuple(intent if old.name == name else old for old in project.intents))
 
@@ -213,7 +204,7 @@ def _with_intent(project: Project, name: str, intent: Intent) -> Project:
 def _with_examples(project: Project, label: str | None, texts: tuple[str, ...]) -> Project:
     if label is None:
         return check_size(replace(project, out_of_domain=texts))
-    return check_size(_with_intent(project, label, _holding(find_intent(project, label), texts)))
+    return check_size(_with_intent(project, label, find_intent(project, label).with_examples(texts)))
 
 
 def _relabel_tests(project: Project, old: str, new: str) -> Project:

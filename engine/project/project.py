@@ -1,7 +1,8 @@
 """A project as an immutable value."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from engine.text import fold
@@ -41,6 +42,15 @@ class Intent:
     retrieval: bool = False
     """Came from Rasa as a retrieval intent, such as `faq/cost`."""
 
+    @cached_property
+    def rows(self) -> tuple[Row, ...]:
+        """Kept, since versions of a project share their untouched intents, and screens go through all rows often."""
+        return tuple(Row(text, self.name) for text in self.examples)
+
+    def with_examples(self, examples: tuple[str, ...]) -> "Intent":
+        """A text that leaves the intent is not left behind among its confirmed ones."""
+        return replace(self, examples=examples, confirmed=confirmed_among(self, examples))
+
 
 def confirmed_among(intent: Intent, texts: Iterable[str]) -> tuple[str, ...]:
     """The texts that the intent has confirmed, whatever their case and spacing."""
@@ -71,7 +81,7 @@ class Project:
     def rows(self) -> Iterator[Row]:
         """Every example, then every counter-example."""
         for intent in self.intents:
-            yield from (Row(text, intent.name) for text in intent.examples)
+            yield from intent.rows
         yield from (Row(text, None) for text in self.out_of_domain)
 
     @classmethod

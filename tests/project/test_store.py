@@ -3,6 +3,7 @@ import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -243,7 +244,7 @@ SETTINGS = [
     lambda project: edits.set_intent_threshold(project, "greet", 0.0),
     lambda project: edits.set_broad(project, "greet", True),
     lambda project: edits.set_test_file(project, "held  out.csv"),
-    lambda project: edits.set_id(project, "abc"),
+    lambda project: replace(project, id="abc"),
 ]
 
 

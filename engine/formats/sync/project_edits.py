@@ -8,7 +8,7 @@ from engine.formats.sync.changes import Examples
 from engine.formats.sync.merge import Merge
 from engine.project import edits
 from engine.project.limits import check_size
-from engine.project.project import Intent, Project, Row, confirmed_among
+from engine.project.project import Intent, Project, Row
 from engine.text import tidy
 
 
@@ -39,7 +39,7 @@ def updated(project: Project, merge: Merge, declared: Mapping[str, Content]) -> 
     def changed(intent: Intent) -> Intent:
         examples = texts(name := tidy(intent.name), intent.examples)
         if examples != intent.examples:
-            intent = replace(intent, examples=examples, confirmed=confirmed_among(intent, examples))
+            intent = intent.with_examples(examples)
         return replace(intent, retrieval=True) if name in declared and is_retrieval(name, declared[name]) else intent
 
     known, deleted = {tidy(intent.name) for intent in project.intents}, set(merge.deleted_intents("project"))
