@@ -161,7 +161,8 @@ def prepare(project: Project, out: Path, format: str | None = None) -> Export:
     writer = writer_for(out, format)
     write = writer.by_suffix.get(out.suffix.lower()) or next(iter(writer.by_suffix.values()))
     if not any(intent.examples for intent in project.intents):
-        raise InputError("the project has no examples to export; add some first")
+        remedy = f", or export it as {STANDALONE}, which takes descriptions alone" * bool(project.intents)
+        raise InputError(f"the project has no examples to export; add some first{remedy}")
     typed, project = project, _tidied(project)
     data = write(project).encode()
     back = read_source(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Sized
+from itertools import count
 from pathlib import Path
 from typing import Protocol
 
@@ -9,8 +10,10 @@ from engine.errors import InputError
 from engine.files import Sources
 from engine.formats import limits
 from engine.formats.replacing import output_file
+from engine.formats.report import some
 from engine.formats.sources.source import Source
 from engine.formats.tables import delimited, jsonl, writing
+from engine.formats.tables.columns import listed
 from engine.formats.tables.table import Item, Table, plain_table
 from engine.formats.texts import corpus_table, messages_of
 from engine.progress import SILENT, Progress
@@ -53,16 +56,18 @@ def write_verdicts(
 ) -> str:
     """Returns what was written, in words. `sources` are the input and the project."""
     check_suffix(out)
-    counts, suffix = Counter[str](), out.suffix.lower()
+    counts, suffix, numbers = Counter[str](), out.suffix.lower(), count(1)
+    several: list[str] = []
 
     def extend(table: Table) -> Iterator[tuple[Item, Sequence[writing.Value]]]:
         for batch in table.batches:
             for item, outcome in zip(batch, predict([item.text for item in batch]), strict=True):
+                line = item.line or next(numbers)  # Plain lines are not numbered.
                 if _is_blank(item):
                     yield item, ()
                 else:
                     counts[verdict := outcome.verdict] += 1
-                    counts["several"] += len(outcome.requests) > 1
+                    several.extend([str(line)] * (len(outcome.requests) > 1))
                     yield item, (outcome.intent, round(outcome.score, 4), verdict)
 
     with output_file(out, sources, replace=replace) as file:
@@ -70,10 +75,13 @@ def write_verdicts(
             WRITERS[suffix](source, table, COLUMNS, extend, file, suffix)
         except RecursionError:
             raise source.error(0, f"nested deeper than the limit of {limits.NESTING} levels") from None
-    several = counts.pop("several", 0)
-    shares = ", ".join(f"{counts[key]:,} {said}" for key, said in _SAID.items())
-    more = f". Rows with more than one request: {several:,}; `predict --json` lists each" if several else ""
-    return f"{counted(counts.total(), 'row')}: {shares}{more}"
+    said = f"{counted(counts.total(), 'row')}: " + ", ".join(f"{counts[key]:,} {verb}" for key, verb in _SAID.items())
+    if len(table.text_columns) > 1 and source.options.text_column is None:
+        said += f". The columns {listed(table.text_columns)} were read as one text"
+    if several:
+        said += f". More than one request is in row{'s' * (len(several) > 1)} {some(several, 10)}"
+        said += "; `predict --json` lists each"
+    return said
 
 
 def write_corpus_verdicts(

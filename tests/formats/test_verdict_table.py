@@ -161,3 +161,11 @@ def test_a_pasted_log_gives_a_private_row_for_each_message(saved, tmp_path):
     assert summary == "2 rows: 1 answered, 0 asked, 1 rejected"
     assert [line.split(",")[0] for line in out.read_text().splitlines()] == ["text", "hi", "no"]
     assert os.name == "nt" or not out.stat().st_mode & 0o077
+
+
+def test_the_summary_names_the_joined_columns_and_the_rows_with_several_requests(saved, tmp_path):
+    both = SimpleNamespace(intent="a", score=1.0, verdict="answer", requests=("a", "b"))
+    path = saved("id,Subject,Body\n1,Hi,one\n2,Two things,a and b\n", "mail.csv")
+    with open_table(path) as (source, table):
+        summary = write_verdicts(source, table, tmp_path / "out.csv", lambda _: [HI, both], [path])
+    assert "'Subject', 'Body' were read as one text. More than one request is in row 3;" in summary

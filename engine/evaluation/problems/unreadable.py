@@ -12,6 +12,9 @@ from engine.project import edits
 from engine.project.limits import quoted
 from engine.project.project import Project, Row
 
+FEW_LONG, USUALLY_LONG = 3, 0.2
+"""Long examples are flagged up to this many, or up to this share."""
+
 
 def can_read(model: Model, text: str) -> bool:
     return model.readable(text) >= LEAST_READABLE
@@ -48,7 +51,11 @@ def other_language(rows: Sequence[Row], model: Model) -> Iterator[Problem]:
 
 
 def overlong(rows: Iterable[Row], model: Model) -> Iterator[Problem]:
-    return (_overlong(row, model) for row in rows if model.truncates(row.text))
+    """None where long examples are usual, as reviews and mails are: cutting them by hand would mend nothing."""
+    is_long = {row: model.truncates(row.text) for row in rows}
+    long = [row for row in is_long if is_long[row]]
+    if len(long) <= max(FEW_LONG, USUALLY_LONG * len(is_long)):
+        yield from (_overlong(row, model) for row in long)
 
 
 def _overlong(row: Row, model: Model) -> Problem:

@@ -1,5 +1,6 @@
 """Tool definitions: OpenAI's, MCP's, or any list of names with descriptions. Each is an intent with no examples."""
 
+from itertools import starmap
 from typing import Any
 
 from engine.formats.content import Content, Reader
@@ -9,8 +10,15 @@ from engine.formats.tables.columns import TEXT
 _SCHEMAS = dict.fromkeys(("parameters", "inputSchema", "input_schema"), "parameter schemas")
 
 
+def _describes(name: str, value: object) -> bool:
+    """The other way round, it would be a text and its label."""
+    return isinstance(value, str) and len(value.split()) > len(name.split())
+
+
 def _tools(source: Source) -> list[dict[str, Any]]:
-    """A bare list, a request's `tools` or `functions`, the reply to MCP's `tools/list`, or one tool."""
+    """A bare list, a request's `tools` or `functions`, MCP's `tools/list`, one tool, or `{name: description}`."""
+    if len(source.root) > 1 and "name" not in source.root and all(starmap(_describes, source.root.items())):
+        return [{"name": name, "description": description} for name, description in source.root.items()]
     holder = source.root.get("result", source.root)
     lists = (holder.get(key) for key in ("tools", "functions", "routes")) if isinstance(holder, dict) else ()
     items = next((found for found in (*lists, source.document) if isinstance(found, list)), None)

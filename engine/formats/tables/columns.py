@@ -66,7 +66,8 @@ TEXT = Role(
         """example sentence phrase query queries question message utterancetext exampletext userexample userutterance
         trainingphrase trainingexample sampleutterance exampleutterance userinput usermessage userquery userquestion
         usersays messagetext querytext reviewtext texte texto frase""",
-        "input prompt instruction request pattern sample expression content body review comment tweet",
+        "input prompt instruction request pattern sample expression content body review comment tweet"
+        " emailbody messagebody reviewbody",
     ),
 )
 LABEL = Role(
@@ -82,5 +83,17 @@ LABEL = Role(
 )
 CORPUS_TEXT = replace(TEXT, option="--column")
 NAME = Role("name", "--label-column", ("name tool toolname function functionname skill action",))
-DESCRIPTION = Role("description", "", ("description intentdescription labeldescription tooldescription definition",))
+TOOL = Role("tool", "", ("tool toolname function functionname",))
+DESCRIPTION = Role(
+    "description",
+    "",
+    ("description intentdescription labeldescription tooldescription definition", "whatitdoes whentouse"),
+)
 ANSWER = Role("answer", "", ("answer response reply replies answertext responsetext botresponse botreply",))
+_SUBJECT = Role("subject", "", ("subject emailsubject subjectline", "title reviewtitle headline"))
+_BODY = Role("body", "", ("body emailbody messagebody reviewbody message content review reviewtext comment",))
+
+
+def subject_of(names: Sequence[str], text: int, label: int | None = None) -> int | None:
+    """The column that starts each text, as a mail's subject does. One named `text` is whole by itself."""
+    return next((at for at in _SUBJECT.usual(names) if at != label), None) if _BODY.usual([names[text]]) else None

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from engine.formats.content import NO_TEXT, Content
 from engine.formats.options import Options
@@ -12,7 +12,7 @@ from engine.formats.tables.formulas import unguarded
 from engine.formats.tables.layout import Layout, Line, is_header
 from engine.formats.tables.packed import seems_packed, unpacked
 from engine.formats.tables.shapes import find_shape
-from engine.formats.tables.table import laid_out
+from engine.formats.tables.table import joined, laid_out
 
 _FAQ_NAME_LENGTH = 80
 _SHAPE_NOTES = {
@@ -80,6 +80,8 @@ def _read_rows(layout: Layout, body: Iterable[tuple[Line, Place]], content: Cont
     doubtful: list[int] = []
     for line, place in body:
         texts = [text for index in layout.texts for text in unpacked(line.cell(index), layout.split)]
+        if layout.subject is not None and (subject := line.cell(layout.subject)):
+            texts = [joined([subject, text]) for text in texts] or [subject]
         label = "" if layout.label is None else line.cell(layout.label)
         if layout.shape == "faq" and texts and not label:
             answer = layout.answer is not None and line.cell(layout.answer)
@@ -101,12 +103,16 @@ def _read_rows(layout: Layout, body: Iterable[tuple[Line, Place]], content: Cont
         if len(line.cells) > 2:
             others.update(index for index, cell in enumerate(line.cells) if cell.strip())
     descriptions.give_to(content, "descriptions that differ within an intent")
-    for index in sorted(others.keys() - {*layout.texts, layout.label, layout.description}):
+    for index in sorted(others.keys() - {*layout.texts, layout.label, layout.description, layout.subject}):
         name = listed([layout.header.cell(index)]) if layout.header else ""
         content.left_behind[f"cells of column {name or index + 1}"] += others[index]
     if doubtful:
         more = f" and {len(doubtful) - 1:,} more" * (len(doubtful) > 1)
         content.notes.append(f"Line {doubtful[0]}{more} may hold several examples in one cell; --split parts them.")
+
+
+def joining_note(names: Sequence[str]) -> str:
+    return f"The columns {listed(names)} are read as one text. For one alone, name it as the --text-column."
 
 
 def _notes(layout: Layout, options: Options) -> Iterator[str]:
@@ -119,6 +125,8 @@ def _notes(layout: Layout, options: Options) -> Iterator[str]:
         elif not is_header(header.cells, options):
             names = listed([header.cell(text), header.cell(layout.label)])
             yield f"Line {header.number} is the header: {names} are the text and the label."
+    if layout.header and layout.subject is not None:
+        yield joining_note([layout.header.cell(index) for index in (layout.subject, *layout.texts)])
     if layout.split and options.split is None:
         mark = "line break" if layout.split == "\n" else f"'{layout.split}'"
         yield f"Each {mark} in a cell starts another example. To keep cells whole, give --split none."

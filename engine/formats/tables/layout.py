@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from engine.formats.options import Options, Shape
-from engine.formats.tables.columns import CORPUS_TEXT, LABEL, TEXT, ColumnError, Role, listed
+from engine.formats.tables.columns import CORPUS_TEXT, LABEL, TEXT, ColumnError, Role, listed, subject_of
 
 TITLE_ROWS = 30
 SAMPLE_ROWS = 5_000
@@ -45,6 +45,8 @@ class Layout:
     answer: int | None = None
     split: str | None = None
     """What parts the examples within a cell."""
+    subject: int | None = None
+    """The column that is read in front of the text, unless the user has named the text's own."""
 
 
 def find_layout(sample: list[Line], options: Options, *, labelled: bool = True) -> Layout:
@@ -84,7 +86,8 @@ def find_layout(sample: list[Line], options: Options, *, labelled: bool = True) 
     if text == label:
         raise ColumnError("the text and the label are the same column; give both --text-column and --label-column")
     joined = [index for name in options.joined_columns if (index := pick(text_role, name)) is not None]
-    return Layout(header, top.number + (header is not None), (text, *joined), label, width)
+    subject = subject_of(names, text, label) if header and options.text_column is None else None
+    return Layout(header, top.number + (header is not None), (text, *joined), label, width, subject=subject)
 
 
 def first_full(sample: list[Line]) -> Line:

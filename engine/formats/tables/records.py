@@ -7,14 +7,14 @@ from typing import Any
 from engine.formats.content import Content, Reader
 from engine.formats.sources.documents import Null, line_of
 from engine.formats.sources.source import Place, Source
-from engine.formats.tables.columns import CORPUS_TEXT, LABEL, TEXT, ColumnError, Role
-from engine.formats.tables.labelled import Descriptions
+from engine.formats.tables.columns import CORPUS_TEXT, LABEL, TEXT, ColumnError, Role, subject_of
+from engine.formats.tables.labelled import Descriptions, joining_note
 from engine.formats.tables.table import Item, Table, batched, joined
 
 Numbered = tuple[int, dict[str, Any]]
 
 
-def key_of(source: Source, role: Role, chosen: str | None, first: Numbered) -> str:
+def _key_of(source: Source, role: Role, chosen: str | None, first: Numbered) -> str:
     line, names = first[0], list(first[1])
     try:
         if (index := role.find(names, chosen)) is None:
@@ -24,7 +24,22 @@ def key_of(source: Source, role: Role, chosen: str | None, first: Numbered) -> s
     return names[index]
 
 
-def field(source: Source, line: int, record: dict[str, Any], key: str) -> str | None:
+def _text_keys(source: Source, role: Role, first: Numbered) -> list[str]:
+    options, names = source.options, list(first[1])
+    keys = [_key_of(source, role, column, first) for column in (options.text_column, *options.joined_columns)]
+    subject = subject_of(names, names.index(keys[0])) if options.text_column is None else None
+    return keys if subject is None else [names[subject], *keys]
+
+
+def _text(source: Source, line: int, record: dict[str, Any], keys: list[str], *, required: bool) -> str:
+    """A subject that the user did not ask for may be absent, or no text."""
+    if source.options.text_column is None and len(keys) > 1 and not isinstance(record.get(keys[0]), str):
+        keys = keys[1:]
+    texts = [_field(source, line, record, key) or "" for key in keys if required or key in record]
+    return texts[0] if len(texts) == 1 else joined(texts)
+
+
+def _field(source: Source, line: int, record: dict[str, Any], key: str) -> str | None:
     value = record.get(key, record)
     if value is None or isinstance(value, str):
         return value
@@ -34,18 +49,20 @@ def field(source: Source, line: int, record: dict[str, Any], key: str) -> str | 
 
 
 def read_records(source: Source, records: Iterable[Numbered], content: Content) -> None:
-    options, text_key, label_key = source.options, "", ""
+    options, text_keys, label_key = source.options, list[str](), ""
     descriptions = Descriptions()
     for line, record in records:
-        if not text_key:
-            text_key = key_of(source, TEXT, options.text_column, (line, record))
-            label_key = key_of(source, LABEL, options.label_column, (line, record))
-        label = field(source, line, record, label_key)
+        if not text_keys:
+            text_keys = _text_keys(source, TEXT, (line, record))
+            label_key = _key_of(source, LABEL, options.label_column, (line, record))
+            text_keys = [key for key in text_keys[:-1] if key != label_key] + text_keys[-1:]
+            content.notes += [joining_note(text_keys)] * (len(text_keys) > 1)
+        label = _field(source, line, record, label_key)
         if isinstance(label, Null) or (label == "" and options.empty_label == "out-of-domain"):
             label = None
-        content.add(field(source, line, record, text_key) or "", label, Place(source.name, line))
+        content.add(_text(source, line, record, text_keys, required=True), label, Place(source.name, line))
         if len(record) > 2:
-            others = [key for key in record if key not in (text_key, label_key)]
+            others = [key for key in record if key not in (*text_keys, label_key)]
             if label and "description" in others and isinstance(record["description"], str):
                 descriptions.add(label, record[others.pop(others.index("description"))])
             content.leave(record, {key: f"values of '{key}'" for key in others})
@@ -55,21 +72,18 @@ def read_records(source: Source, records: Iterable[Numbered], content: Content) 
 def table(source: Source, batches: Iterable[list[Numbered]], *, sparse: bool = False) -> Table:
     """An empty record stands for a blank line. `sparse` allows records with no text, as in a log of events."""
     keys: list[str] = []
-    columns = (source.options.text_column, *source.options.joined_columns)
 
     def items(batch: list[Numbered]) -> list[Item]:
         if not keys and (filled := [numbered for numbered in batch if numbered[1]]):
-            with_text = (each for each in filled if sparse and CORPUS_TEXT.matches(list(each[1]), columns[0]))
-            first = next(with_text, filled[0])
-            keys.extend(key_of(source, CORPUS_TEXT, column, first) for column in columns)
-        return [Item(text_of(line, record), line, record) for line, record in batch]
+            chosen = source.options.text_column
+            with_text = (each for each in filled if sparse and CORPUS_TEXT.matches(list(each[1]), chosen))
+            keys.extend(_text_keys(source, CORPUS_TEXT, next(with_text, filled[0])))
+        return [
+            Item(_text(source, line, record, keys, required=bool(record) and not sparse), line, record)
+            for line, record in batch
+        ]
 
-    def text_of(line: int, record: dict[str, Any]) -> str:
-        return joined(
-            [field(source, line, record, key) or "" for key in keys if key in record or (record and not sparse)]
-        )
-
-    return Table(map(items, chain.from_iterable(map(batched, batches))), names=None)
+    return Table(map(items, chain.from_iterable(map(batched, batches))), names=None, text_columns=keys)
 
 
 def numbered(source: Source) -> list[Numbered]:

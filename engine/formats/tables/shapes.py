@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from engine.formats.options import Options, Shape
-from engine.formats.tables.columns import ANSWER, DESCRIPTION, LABEL, NAME, TEXT, ColumnError, key_of_name, listed
+from engine.formats.tables.columns import ANSWER, DESCRIPTION, LABEL, NAME, TEXT, TOOL, ColumnError, key_of_name, listed
 from engine.formats.tables.layout import TITLE_ROWS, Layout, Line, find_layout, first_full, is_counter, recurs
 from engine.formats.tables.packed import find_mark
 
@@ -171,9 +171,11 @@ def _descriptions(sample: _Sample) -> Layout | None:
         layout = replace(sample.layout("descriptions", [], label), description=description)
         no_header = sample.options.header is False or not (sample.options.header or _roles(names))
         return replace(layout, header=None, first=sample.head.number) if no_header else layout
+    texts = _example_columns(names)
+    if label is not None and TOOL.usual(names) == [label] and len(names) == 2 and not texts:
+        description = 1 - label  # whatever it is called
     if description is None or label is None or not _distinct(sample.column(label)):
         return None
-    texts = _example_columns(names)
     return replace(sample.layout("list" if texts else "descriptions", texts, label), description=description)
 
 

@@ -36,6 +36,8 @@ class Table:
     sheet: str | None = None
     plain: bool = False
     """Whether the file is only lines of text."""
+    text_columns: Sequence[str] = ()
+    """The names of those that are read. Records tell theirs only once the first batch is taken."""
 
     def of(self, items: list[Item]) -> "Table":
         return replace(self, batches=batched(items))
@@ -70,9 +72,9 @@ def laid_out(
     except ColumnError as error:
         raise source.error(0, str(error)) from None
     lines = chain(top, rest)
-    return layout, iter(lines) if separator is None else _fitting(
-        source, lines, layout, _Shift(sample, layout, separator)
-    )
+    if separator is not None:
+        lines = _fitting(source, lines, layout, _Shift(sample, layout, separator))
+    return layout, iter(lines)
 
 
 class _Shift:
@@ -128,8 +130,8 @@ def unlabelled_table(source: Source, lines: Iterable[Line], separator: str | Non
             break
         if line is not header:
             titles.append(line)
-    items = (
-        Item(joined([unguarded(line.cell(index)) for index in layout.texts]), line.number, line.cells) for line in body
-    )
+    read = layout.texts if layout.subject is None else (layout.subject, *layout.texts)
+    items = (Item(joined([unguarded(line.cell(index)) for index in read]), line.number, line.cells) for line in body)
     names = [header.cell(index) if header else "" for index in range(layout.width)]
-    return Table(batched(items), names, titles, header.number if header else 0, separator)
+    header_line, text_columns = header.number if header else 0, [names[index] for index in read]
+    return Table(batched(items), names, titles, header_line, separator, text_columns=text_columns)

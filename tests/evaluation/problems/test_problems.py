@@ -150,3 +150,8 @@ def test_the_most_harmful_kinds_come_first(tidy_project):
 def test_swapped_labels_lead_the_list_on_real_examples(shared):
     rows = read_rows(shared / "data/intents/valid/sgd-5shot/train.jsonl")
     assert sum(found(rows, seed)[0] for seed in range(5)) / 5 >= 0.8
+
+
+def test_long_examples_are_no_problem_where_they_are_usual(tidy_project):
+    reviews = [(f"cancel order {number} " * 30, "cancel") for number in range(8)]
+    assert Kind.LONG not in {problem.kind for problem in problems(with_rows(tidy_project, *reviews))}

@@ -128,3 +128,22 @@ def test_the_shared_shapes_give_three_intents_of_five_examples(shared, read):
     for path in (*folder.glob("packed-*"), *folder.glob("row-per-intent*"), folder / "wide-3.csv"):
         project = merge(Project(), [read(path.read_bytes(), path.name)]).project
         assert [len(intent.examples) for intent in project.intents] == [5, 5, 5], path.name
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tools.csv", "Tool,Purpose\nweather,Get the forecast\nmail,Send a mail\n"),
+        ("tools.csv", "Intent,What it does\nweather,Get the forecast\nmail,Send a mail\n"),
+        ("tools.json", {"weather": "Get the forecast", "mail": "Send a mail"}),
+        ("tools.yaml", "weather: Get the forecast\nmail: Send a mail\n"),
+    ],
+)
+def test_names_beside_what_they_do_are_described_intents(read, name, content):
+    found = read(content, name)
+    assert found.intents == {"weather": "Get the forecast", "mail": "Send a mail"} and not found.entries
+
+
+def test_texts_mapped_to_labels_are_not_taken_for_descriptions(read):
+    with pytest.raises(InputError, match="not known"):
+        read({"hi there": "greet", "hello": "say hello"}, "data.json")
