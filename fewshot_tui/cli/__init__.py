@@ -18,13 +18,13 @@ from fewshot_tui.cli.console import HELP_OPTIONS, VersionOption, open_closed_str
 
 # In the order of `fewshot --help`. Each is a function, or a Typer group.
 COMMANDS: dict[str, str] = {
-    "import": "fewshot_tui.cli.importing:import_files",
-    "export": "fewshot_tui.cli.exporting:export",
+    "import": "fewshot_tui.cli.transfer:import_files",
+    "export": "fewshot_tui.cli.transfer:export",
     "sync": "fewshot_tui.cli.sync:sync",
     "predict": "fewshot_tui.cli.predict:predict",
     "eval": "fewshot_tui.cli.evaluate:evaluate",
-    "check": "fewshot_tui.cli.check:check",
-    "diff": "fewshot_tui.cli.diff:diff",
+    "check": "fewshot_tui.cli.evaluate:check",
+    "diff": "fewshot_tui.cli.evaluate:diff",
     "adapt": "fewshot_tui.cli.adapt:adapt",
     "discover": "fewshot_tui.cli.discover:discover",
     "serve": "fewshot_tui.cli.serve:serve",

@@ -1,20 +1,28 @@
-"""`fewshot eval`."""
+"""`fewshot eval`, `fewshot diff` and `fewshot check`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from engine.errors import InputError
-from fewshot_tui.cli.console import JsonOption, ProjectArgument, progress_bar, say, show_json
-from fewshot_tui.cli.evaluation_report import (
-    FullOption,
-    LabelColumnOption,
-    ReportOption,
-    TestOption,
-    TextColumnOption,
-    show_document,
-)
+from engine.evaluation.problems.problem import Kind
+from fewshot_tui.cli.console import JsonOption, ProjectArgument, progress_bar, say, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from engine.evaluation.report.document import Document
+
+LISTED, LONGEST_CELL = 10, 60
+
+TestOption = Annotated[Path | None, typer.Option("--test", metavar="FILE", help="Measure on this labelled file.")]
+TextColumnOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's column of texts.")]
+LabelColumnOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's column of intents.")]
+FullOption = Annotated[bool, typer.Option("--full", help="List every row, not only the first ten.")]
+ReportOption = Annotated[
+    Path | None, typer.Option("--report", metavar="OUT", help="Also write a report: OUT.html, or OUT.md.")
+]
 
 
 def _fraction(value: float | None) -> float | None:
@@ -48,23 +56,23 @@ def evaluate(
     report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure the classifier: on a file, else on the saved tests, else by cross-validating its examples.
+    """Measure how good the classifier is.
 
-    The saved tests always run. Exit 1 if one fails, if a minimum or maximum is missed, or on a loss against OLD.
+    It is measured on a file, else on the saved tests, else by cross-validating its examples. The saved tests always
+    run. Exit 1 if one fails, if a minimum or maximum is missed, or on a loss against OLD.
     """
     from engine.api import build
     from engine.evaluation.assessment import Request, assess
     from engine.evaluation.figures import answers_summary
     from engine.evaluation.gates import Limits
     from engine.evaluation.goal import settings_of, with_rule
-    from engine.evaluation.report.file import check_report_path, write_report
+    from engine.evaluation.report.file import check_report_path
     from engine.evaluation.report.sections import assessment_document
     from engine.evaluation.versions.version import Version, read_version
     from engine.formats.options import Options
     from engine.project.file import read_project, require_intents
 
-    if test and estimate:
-        raise InputError("--test and --estimate are two different measurements; choose one")
+    _check_source(test, estimate)
     if threshold is not None and set_goal is not None:
         raise InputError("--set-goal finds the threshold itself; leave out --threshold")
     loaded = require_intents(read_project(project), project)
@@ -86,13 +94,111 @@ def evaluate(
         ProjectStore.open(project).apply("meet a goal", lambda now: with_rule(now, rule))
         say(f"{project}: saved {settings_of(rule)}. {answers_summary(assessment.evaluation.outcomes, rule)}")
     if report:
-        write_report(report, assessment_document(assessment), sources)
-        say(f"Wrote {report}")
+        _write_report(report, assessment_document(assessment), sources)
     if as_json:
         show_json(assessment.to_dict())
     else:
-        show_document(assessment_document(assessment), full=full)
+        _show_document(assessment_document(assessment), full=full)
     for failure in assessment.failures:
         say(f"{project}: {failure}")
     if assessment.failures:
         raise typer.Exit(1)
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A project file, or REV:PATH in git.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The same, for the later version.")],
+    test: TestOption = None,
+    estimate: Annotated[bool, typer.Option("--estimate", help="Use OLD's examples, even with saved tests.")] = False,
+    text_column: TextColumnOption = None,
+    label_column: LabelColumnOption = None,
+    full: FullOption = False,
+    report: ReportOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare two versions of a project.
+
+    It lists the edits, the figures, and the rows that were fixed and broken. Both versions are measured on the same
+    rows: the file, else the saved tests of both, else folds of OLD's examples.
+    """
+    from engine.api import build
+    from engine.evaluation.report.file import check_report_path
+    from engine.evaluation.report.sections import comparison_document
+    from engine.evaluation.versions.compare import compare
+    from engine.evaluation.versions.version import read_version
+    from engine.formats.options import Options
+    from engine.project.file import require_intents
+
+    _check_source(test, estimate)
+    before, after = read_version(old), read_version(new)
+    require_intents(after.project, after.path)
+    sources = [path for path in (before.path, after.path, test) if path]
+    if report:
+        check_report_path(report, sources)
+    options = Options(text_column=text_column, label_column=label_column)
+    with progress_bar() as progress:
+        comparison = compare(before, after, build, progress, test, options, folds=estimate)
+    if report:
+        _write_report(report, comparison_document(comparison), sources)
+    if as_json:
+        show_json(comparison.to_dict())
+    else:
+        _show_document(comparison_document(comparison), full=full)
+
+
+def check(
+    project: ProjectArgument,
+    ignore: Annotated[list[Kind] | None, typer.Option(help="Leave out this kind of problem. Can be repeated.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the problems in a project's examples. The most harmful come first. Exit 1 if there are any."""
+    from engine.evaluation.problems.find import find_problems
+    from engine.models.lookup import find_model
+    from engine.project.file import read_project, require_intents
+
+    loaded = require_intents(read_project(project), project)
+    with progress_bar() as progress:
+        found = find_problems(loaded, find_model(loaded.model, project), progress)
+    problems = [problem for problem in found if problem.kind not in (ignore or ())]
+    if as_json:
+        show_json({"problems": [problem.to_dict() for problem in problems]})
+    else:
+        for problem in problems:
+            show(f"{problem.kind.value:<11}{problem.message}")
+            keep = " If the labels are right, keep them with k in the app." if problem.doubted else ""
+            show(f"{'':<11}Fix: {problem.fix.description}.{keep}")
+        if not problems:
+            show("No problems found.")
+    if problems:
+        say(f"{project}: {len(problems):,} to fix. In the app's Evaluate tab, f fixes one, and F all of a kind.")
+        raise typer.Exit(1)
+
+
+def _check_source(test: Path | None, estimate: bool) -> None:
+    if test and estimate:
+        raise InputError("--test and --estimate are two different measurements; choose one")
+
+
+def _write_report(path: Path, document: "Document", sources: Sequence[Path]) -> None:
+    from engine.evaluation.report.file import write_report
+
+    write_report(path, document, sources)
+    say(f"Wrote {path}")
+
+
+def _show_document(document: "Document", *, full: bool) -> None:
+    """Without the chart and the matrix, which need a report's room, and the failures, which go to stderr."""
+    from engine.evaluation.report.document import Table
+    from engine.evaluation.report.sections import FAILURES
+
+    for place, (title, paragraphs, body) in enumerate(document.sections):
+        if title == FAILURES or not isinstance(body, Table | None):
+            continue
+        for line in [""] * bool(place) + [title] * bool(title) + list(paragraphs):
+            show(line)
+        if body:
+            rows, more = body.cut(None if full else LISTED, LONGEST_CELL)
+            header, *lines = ([f"  {first}", *rest] for first, *rest in (body.header, *rows))
+            show_table(header, lines, right=body.numbers)
+            if more:
+                show(f"  ... and {more:,} more; --full lists them all")

@@ -40,6 +40,18 @@ def _load_model(name: str, project: Path | None) -> None:
         find_model(name, project).encode(["hello"])
 
 
+def tune_process() -> None:
+    """Call it before numpy and Textual are imported."""
+    # OpenBLAS's threads spin while they wait for one another. Beside the app's own, they make a fit slower, not faster.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Textual holds each repaint until its next frame, which at the usual 60 a second is a third of a key's delay.
+    os.environ.setdefault("TEXTUAL_FPS", "200")
+    # A key's answer needs the interpreter many times, and must not wait 5 ms for it each time behind a fit.
+    sys.setswitchinterval(0.0005)
+    # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
+    gc.set_threshold(50_000)
+
+
 def launch(
     project: Annotated[
         Path | None, typer.Argument(metavar="[PROJECT]", help="A .toml file, created if absent; or a file to import.")
@@ -57,14 +69,7 @@ def launch(
     except (InputError, OSError) as error:
         say(f"error: {error}")
         raise typer.Exit(2) from None
-    # OpenBLAS's threads spin while they wait for one another. Beside the app's own, they make a fit slower, not faster.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Textual holds each repaint until its next frame, which at the usual 60 a second is a third of a key's delay.
-    os.environ.setdefault("TEXTUAL_FPS", "200")
-    # A key's answer needs the interpreter many times, and must not wait 5 ms for it each time behind a fit.
-    sys.setswitchinterval(0.0005)
-    # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
-    gc.set_threshold(50_000)
+    tune_process()
     model = (store.project.model, store.path) if store else (DEFAULT_MODEL, None)
     threading.Thread(target=_load_model, args=model).start()
 

@@ -22,7 +22,7 @@ def sync(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
     json: JsonOption = False,
 ) -> None:
-    """Carry changes to the examples both ways between a project and a Rasa folder.
+    """Carry changes both ways between a project and a Rasa folder.
 
     Only the lines concerned change. What both sides changed is a conflict, and is left as it is: the status is then 1.
     """

@@ -1,4 +1,4 @@
-"""`fewshot import`."""
+"""`fewshot import` and `fewshot export`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from engine.text import counted
-from fewshot_tui.cli.console import JsonOption, show, show_json
+from fewshot_tui.cli.console import JsonOption, ProjectArgument, progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
     from engine.formats.report import Report
 
 _COLUMN = "a name, or a number from 1"
+_FORMATS = "csv, jsonl, rasa, watson-csv, semantic-router, semantic-router-0 (for 0.x) or standalone."
 
 
 def import_files(
@@ -86,10 +87,10 @@ def import_files(
             }
         )
     else:
-        _show(report, into, "Updated" if existed else "Created", dry_run)
+        _show_import(report, into, "Updated" if existed else "Created", dry_run)
 
 
-def _show(report: "Report", into: Path, verb: str, dry_run: bool) -> None:
+def _show_import(report: "Report", into: Path, verb: str, dry_run: bool) -> None:
     from engine.formats.report import size_of
 
     for file in report.files:
@@ -109,3 +110,43 @@ def _show(report: "Report", into: Path, verb: str, dry_run: bool) -> None:
         show(f"Dry run: {into} would have {size}.")
     else:
         show(f"{verb} {into}: {size}. Open it with: fewshot-tui {into}")
+
+
+def export(
+    path: ProjectArgument,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write; a folder for standalone.")],
+    format: Annotated[str | None, typer.Option(metavar="NAME", help=_FORMATS)] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+) -> None:
+    """Write the examples for another program, or a standalone folder.
+
+    The format follows OUT's extension: .csv, .tsv, .jsonl, .yml (Rasa) or .json (semantic-router). What the format
+    cannot hold is reported.
+    """
+    from engine.formats.exporting import classifier_files, prepare, replacement_losses, save
+    from engine.project.file import read_project, require_intents
+
+    project = require_intents(read_project(path), path)
+    if format == "standalone":
+        from engine.api import build
+        from engine.errors import InputError
+        from engine.standalone.export import export_standalone
+
+        if not force and out.is_dir() and any(out.iterdir()):
+            raise InputError(f"{out}: not empty; choose another folder, or replace an earlier export with --force")
+        with progress_bar() as progress:
+            export_standalone(build(project, path, progress), out, classifier_files(path))
+        show(f"Wrote a standalone classifier to {out}")
+        return
+
+    from engine.formats.replacing import check_free, would_replace
+
+    prepared = prepare(project, out, format)
+    losing = replacement_losses(prepared, out) if would_replace(out) else ""
+    check_free(out, (), replace=force, losing=losing)
+    if losing:
+        say(f"note: replacing {out}. {losing}")
+    save(prepared, out, path, replace=force)
+    show(f"Wrote {out} ({prepared.writer.title}): {prepared.summary}")
+    for loss in prepared.losses:
+        say(f"note: {loss}")
