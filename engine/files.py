@@ -69,6 +69,11 @@ def new_folder(path: Path, sources: Sources = (), *, replace: bool = False) -> I
         _rename(draft, path)
 
 
+def is_read_only(path: Path) -> bool:
+    """Replacing a file takes no permission on the file itself, so whoever replaces one must ask."""
+    return path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
+
+
 def restrict(path: Path, sources: Sources) -> None:
     """Take from the group, and from others, their rights to a file or folder if they may not read every source."""
     own = path.stat()

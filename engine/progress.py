@@ -22,5 +22,9 @@ class Progress:
         """For a piece of the work that begins once `before` of `total` steps are done."""
         return Progress(lambda stage, done, _: self.report(stage, before + done, total), self.cancelled)
 
+    def named(self, stage: str) -> "Progress":
+        """Reports every step under one name."""
+        return Progress(lambda _, done, total: self.report(stage, done, total), self.cancelled)
+
 
 SILENT = Progress()

@@ -53,11 +53,6 @@ def scored_chunks(predictor: Predictor, reading: Reading, progress: Progress) ->
         yield predictor.score(reading.take(np.arange(start, min(count, start + _CHUNK))))
 
 
-def named(progress: Progress, stage: str) -> Progress:
-    """Reports every step under one name."""
-    return Progress(lambda _, done, total: progress.report(stage, done, total), progress.cancelled)
-
-
 class TopScores(NamedTuple):
     """For each line: the places of its two best intents, and their scores."""
 

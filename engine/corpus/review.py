@@ -15,7 +15,7 @@ from engine.classifier.verdict import Ranked
 from engine.corpus.corpus import Corpus, TopScores
 from engine.progress import SILENT, Progress
 from engine.text import fold
-from engine.vectors import Indices, Vectors, log_odds
+from engine.vectors import Indices, Vectors, log_odds, sigmoid
 
 MOST_CANDIDATES = 3_000
 """All of them are scored again after each label."""
@@ -41,8 +41,8 @@ class Suggestion(NamedTuple):
 def _doubt(top: TopScores, threshold: float) -> NDArray[np.float64]:
     """The chance that each verdict is wrong: on the wrong side of the threshold, or the runner-up's by right."""
     odds = log_odds(top.score)
-    inside = 1 / (1 + np.exp(log_odds(np.array(threshold)) - odds))
-    right_intent = 1 / (1 + np.exp(MARGIN_SLOPE * (log_odds(top.second_score) - odds)))
+    inside = sigmoid(odds - log_odds(np.array(threshold)))
+    right_intent = sigmoid(MARGIN_SLOPE * (odds - log_odds(top.second_score)))
     return np.where(inside >= 0.5, 1 - inside * right_intent, inside)
 
 

@@ -51,16 +51,14 @@ def evaluate_file(
 
 def read_labelled(path: Path, intents: Sequence[str], options: Options = AUTOMATIC) -> tuple[list[Row], list[str]]:
     """The rows, each label spelled as its intent is whatever its letter case, and a note on those of no intent."""
+    from engine.formats.content import no_known_label
     from engine.formats.reading import read_rows
 
     rows, known = _spelled_as(intents, read_rows(path, options, keep_lines=True)), set(intents)
     labelled = [label for _, label in rows if label is not None]
     unknown = [label for label in labelled if label not in known]
     if unknown and len(unknown) == len(labelled):
-        raise InputError(
-            f"{path}: none of its labels, such as {quoted(unknown[0])}, is an intent of this project; "
-            "check the file and its label column"
-        )
+        raise no_known_label(path, unknown[0])
     notes = []
     if unknown:
         notes.append(
@@ -113,4 +111,4 @@ def caveats(project: Project, model: Model, rows: Sequence[Row]) -> Iterator[str
     if all(row.label is None for row in rows):
         yield "Every row is out of domain, so only FAR can be measured."
     if len(rows) < FEW_ROWS:
-        yield "So few rows give rough figures; see the estimate too (--estimate, or s in the app)."
+        yield f"Figures from fewer than {FEW_ROWS} rows are rough."

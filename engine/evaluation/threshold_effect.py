@@ -1,7 +1,5 @@
 """What a threshold would do, quickly enough to be measured after every edit."""
 
-from dataclasses import dataclass
-
 from engine.classifier.predictor import Predictor
 from engine.evaluation.crossval import generic_cases, held_out_cases
 from engine.evaluation.evaluation import outcomes_of
@@ -13,14 +11,9 @@ from engine.project.project import Project
 ENOUGH_EXAMPLES = 150
 
 
-@dataclass(frozen=True)
-class ThresholdEffect:
-    outcomes: Outcomes
+def threshold_outcomes(project: Project, predictor: Predictor, progress: Progress = SILENT) -> Outcomes:
     """Of held-out examples, and of generic sentences as out-of-domain text."""
-
-    @classmethod
-    def of(cls, project: Project, predictor: Predictor, progress: Progress = SILENT) -> "ThresholdEffect":
-        folds = list(until_enough(example_folds(project), ENOUGH_EXAMPLES))
-        own = held_out_cases(project, predictor.model, folds, progress)
-        cases = [*(case for case in own if case.label is not None), *generic_cases(predictor, progress)]
-        return cls(outcomes_of(cases))
+    folds = list(until_enough(example_folds(project), ENOUGH_EXAMPLES))
+    own = held_out_cases(project, predictor.model, folds, progress)
+    cases = [*(case for case in own if case.label is not None), *generic_cases(predictor, progress)]
+    return outcomes_of(cases)

@@ -103,3 +103,10 @@ class Reader:
     read: Callable[[Source, Content], None]
     markers: bool = True
     """Whether labels that pass `is_marker` mean out of domain in this format."""
+
+
+def no_known_label(file: object, example: str) -> InputError:
+    return InputError(
+        f"{file}: none of its labels, such as {quoted(example)}, is an intent of this project; "
+        "check the file and its label column"
+    )

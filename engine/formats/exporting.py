@@ -11,7 +11,8 @@ from engine.errors import InputError
 from engine.formats import limits
 from engine.formats.content import Content, is_marker
 from engine.formats.options import Options
-from engine.formats.platforms import rasa, semantic_router
+from engine.formats.platforms import semantic_router
+from engine.formats.platforms.rasa import nlu as rasa
 from engine.formats.reading import read_source
 from engine.formats.replacing import output_file
 from engine.formats.report import size_of, some

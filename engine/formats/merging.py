@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from engine.errors import InputError
-from engine.formats.content import Content, Entry
+from engine.formats.content import Content, Entry, no_known_label
 from engine.formats.report import Conflict, FileReport, Report
 from engine.formats.sources.source import Place
-from engine.project.limits import check_size, clean_name, clean_text, quoted
+from engine.project.limits import check_size, clean_name, clean_text
 from engine.project.project import Intent, Project, Row
 from engine.text import fold
 
@@ -123,10 +123,7 @@ def _take_tests(project: Project, content: Content, tests: dict[str, Row]) -> Fi
     if not entries:
         raise InputError(f"{content.name}: holds no labelled texts to save as tests")
     if len(report.unknown) == len(labels := [entry.label for entry in entries if entry.label]) > 0:
-        raise InputError(
-            f"{content.name}: none of its labels, such as {quoted(labels[0])}, is an intent of this project; "
-            "check the file and its label column"
-        )
+        raise no_known_label(content.name, labels[0])
     examples = {fold(row.text) for row in project.rows()}
     report.learned = sum(fold(entry.text) in examples for entry in report.added)
     return report

@@ -11,19 +11,17 @@ from engine.formats.options import AUTOMATIC, Options
 from engine.formats.platforms import (
     amazon,
     azure,
-    dialogflow,
-    dialogflow_cx,
     fasttext,
     intents_json,
     nlpjs,
     project_file,
-    rasa,
-    rasa_markdown,
     semantic_router,
     text_files,
     tools,
     watson,
 )
+from engine.formats.platforms.dialogflow import cx, es
+from engine.formats.platforms.rasa import markdown, nlu
 from engine.formats.sources.source import Source
 from engine.formats.tables import delimited, jsonl, records, xlsx
 from engine.formats.unknown_format import NotKnown
@@ -36,11 +34,11 @@ READERS = {
     "project": project_file.READER,
     "jsonl": jsonl.READER,
     "fasttext": fasttext.READER,
-    "dialogflow-cx": dialogflow_cx.READER,
-    "dialogflow": dialogflow.READER,
+    "dialogflow-cx": cx.READER,
+    "dialogflow": es.READER,
     "lex": amazon.LEX,
-    "rasa": rasa.READER,
-    "rasa-markdown": rasa_markdown.READER,
+    "rasa": nlu.READER,
+    "rasa-markdown": markdown.READER,
     "luis": azure.LUIS,
     "clu": azure.CLU,
     "watson": watson.READER,
@@ -130,10 +128,13 @@ def read_content(
 
 
 def read_rows(path: Path, options: Options = AUTOMATIC, *, keep_lines: bool = False) -> list[Row]:
+    return labelled_rows(read_content(path, options, limits.LINES, keep_lines=keep_lines), options)
+
+
+def labelled_rows(content: Content, options: Options = AUTOMATIC) -> list[Row]:
     """Test or training rows, repeats kept. With no report to name them in, rows without a label are refused."""
-    content = read_content(path, options, limits.LINES, keep_lines=keep_lines)
     if not content.entries:
-        raise InputError(f"{path}: holds only names and descriptions; name a file of labelled texts")
+        raise InputError(f"{content.name}: holds only names and descriptions; name a file of labelled texts")
     if NO_LABEL in content.skipped and options.empty_label is None:
         remedy = "give it one, or mark it out of domain (out_of_scope in a table, null in JSON Lines)"
         raise InputError(f"{content.skipped[NO_LABEL][0]}: the text has no label; {remedy}")

@@ -47,7 +47,7 @@ def _where(places: Sequence[Place], within: str) -> str:
     return "; ".join(parts) + ", ..." * (len(runs) > _SHOWN)
 
 
-def _label(label: str | None) -> str:
+def label_name(label: str | None) -> str:
     return "out of domain" if label is None else quoted(label)
 
 
@@ -137,8 +137,8 @@ class FileReport:
         if empty := self.empty_intents:
             yield "Skipped", f"{counted(len(empty), 'intent')} with no examples: {some(list(map(quoted, empty)))}"
         for (text, own, place), other in self.conflicts[:3]:
-            both = f"stays a test of {_label(other)}, not" if self.as_tests else f"is both {_label(other)} and"
-            yield "Conflict", f"{quoted(text)} {both} {_label(own)}: {_where([place], name)}"
+            both = f"stays a test of {label_name(other)}, not" if self.as_tests else f"is both {label_name(other)} and"
+            yield "Conflict", f"{quoted(text)} {both} {label_name(own)}: {_where([place], name)}"
         if more := [conflict.entry.place for conflict in self.conflicts[3:]]:
             yield "Conflict", f"{len(more):,} more: {_where(more, name)}"
         if left := self.left_behind:

@@ -33,7 +33,7 @@ def without_texts(project: Project, texts: Iterable[str]) -> Project:
 
 def delete_examples(project: Project, rows: Sequence[Row]) -> Project:
     """Of a text that an intent repeats, as many copies go as are given."""
-    _require(rows, project.rows())
+    require_rows(rows, project.rows())
     doomed = Counter(rows)
 
     def keep(row: Row) -> bool:
@@ -44,7 +44,7 @@ def delete_examples(project: Project, rows: Sequence[Row]) -> Project:
 
 
 def move_examples(project: Project, rows: Sequence[Row], label: str | None) -> Project:
-    _require(rows, project.rows())
+    require_rows(rows, project.rows())
     moving = dict.fromkeys(row for row in rows if row.label != label)
     return _with_added(
         project, [row for row in project.rows() if row not in moving], (Row(t, label) for t, _ in moving)
@@ -85,7 +85,7 @@ def add_tests(project: Project, rows: Iterable[Row]) -> Project:
 
 
 def delete_tests(project: Project, tests: Sequence[Row]) -> Project:
-    _require(tests, project.tests)
+    require_rows(tests, project.tests)
     doomed = set(tests)
     return replace(project, tests=tuple(test for test in project.tests if test not in doomed))
 
@@ -135,7 +135,7 @@ def _with_rows(project: Project, rows: list[Row]) -> Project:
     return replace(project, intents=tuple(intents), out_of_domain=texts.get(None, ()))
 
 
-def _require(rows: Iterable[Row], among: Iterable[Row]) -> None:
+def require_rows(rows: Iterable[Row], among: Iterable[Row]) -> None:
     present = set(among)
     for row in rows:
         if row not in present:

@@ -7,15 +7,13 @@ The label None stands for the counter-examples. Moving and deleting, of one row 
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar, get_args
+from typing import get_args
 
 from engine.errors import InputError
-from engine.project.bulk import add_tests, teach_rows
+from engine.project.bulk import add_tests, require_rows, teach_rows
 from engine.project.limits import check_size, clean_name, clean_text, quoted
 from engine.project.project import Intent, Policy, Project, Row, grouped
 from engine.text import fold, tidy
-
-T = TypeVar("T")
 
 
 def find_intent(project: Project, name: str) -> Intent:
@@ -78,7 +76,8 @@ def add_examples(project: Project, label: str | None, texts: Iterable[str]) -> P
 
 def edit_example(project: Project, row: Row, text: str) -> Project:
     examples, text = examples_of(project, row.label), clean_text(text)
-    at = _position(examples, row.text, row.text)
+    require_rows([row], (Row(each, row.label) for each in examples))
+    at = examples.index(row.text)
     if fold(text) != fold(row.text) and fold(text) in map(fold, examples):
         raise _already_there(text, row.label)
     return _with_examples(project, row.label, (*examples[:at], text, *examples[at + 1 :]))
@@ -88,8 +87,7 @@ def confirm_examples(project: Project, rows: Iterable[Row]) -> Project:
     """Say that the examples belong to the intents that they are under."""
     for label, texts in grouped(rows).items():
         intent = find_intent(project, str(label))
-        for text in texts:
-            _position(intent.examples, text, text)
+        require_rows((Row(text, label) for text in texts), intent.rows)
         confirmed = tuple(dict.fromkeys((*intent.confirmed, *texts)))
         project = _with_intent(project, intent.name, replace(intent, confirmed=confirmed))
     return project
@@ -106,7 +104,8 @@ def add_test(project: Project, text: str, label: str | None) -> Project:
 
 
 def edit_test(project: Project, test: Row, text: str, label: str | None) -> Project:
-    at, edited = _position(project.tests, test, test.text), _clean_test(project, text, label)
+    require_rows([test], project.tests)
+    at, edited = project.tests.index(test), _clean_test(project, text, label)
     key = fold(edited.text)
     if key != fold(test.text) and any(fold(other.text) == key for other in project.tests):
         raise InputError(f"{quoted(edited.text)} is already a test")
@@ -180,12 +179,6 @@ def _clean_test(project: Project, text: str, label: str | None) -> Row:
 def _already_there(text: str, label: str | None) -> InputError:
     role = "a counter-example" if label is None else f"an example of {quoted(label)}"
     return InputError(f"{quoted(text)} is already {role}")
-
-
-def _position(items: tuple[T, ...], item: T, text: str) -> int:
-    if item not in items:
-        raise InputError(f"{quoted(text)} is no longer there; the project has changed")
-    return items.index(item)
 
 
 def _extended(texts: tuple[str, ...], more: Iterable[str]) -> tuple[str, ...]:

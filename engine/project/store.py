@@ -1,7 +1,6 @@
 """An open project: each edit is saved at once, can be undone, and starts from what is on disk."""
 
 import errno
-import os
 import secrets
 import stat
 import threading
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.errors import InputError
-from engine.files import PRIVATE, Sources, new_file
+from engine.files import PRIVATE, Sources, is_read_only, new_file
 from engine.project.document.document import Document
 from engine.project.file import decode, parse_project, read_bytes
 from engine.project.limits import MAX_FILE_BYTES, check_size
@@ -141,8 +140,7 @@ class ProjectStore:
         data = document.to_bytes()
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{self.path}: not saved: it would pass {MAX_FILE_BYTES // 10**6} MB; split the project")
-        # Replacing a file takes no permission on the file itself.
-        if self.path.exists() and not (os.access(self.path, os.W_OK) and self.path.stat().st_mode & 0o222):
+        if is_read_only(self.path):
             raise InputError(f"{self.path}: not saved: the file is read-only; make it writable, or work on a copy")
         try:
             with new_file(self.path, sources, self._check_unchanged) as file:

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.formats import limits
-from engine.formats.reading import read_content, read_rows
+from engine.formats.reading import labelled_rows, read_content, read_rows
 from engine.project.project import Intent, Project, Row, Scoring, grouped
 from engine.training.sampling import shuffled
 
@@ -67,8 +67,8 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _read_task(path: Path) -> Task:
-    rows, declared = read_rows(path), read_content(path, most_rows=limits.LINES).intents
-    return Task(path.stem, rows, {label: description for label, description in declared.items() if description})
+    content = read_content(path, most_rows=limits.LINES)
+    return Task(path.stem, labelled_rows(content), {label: text for label, text in content.intents.items() if text})
 
 
 def read_tasks(folder: Path) -> list[Task]:

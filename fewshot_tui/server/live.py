@@ -8,7 +8,7 @@ from pathlib import Path
 from engine.api import build
 from engine.corpus.adapt.location import adaptation_file, version
 from engine.errors import Cancelled, InputError
-from engine.formats.platforms.rasa_markup import retrieval_group
+from engine.formats.platforms.rasa.markup import retrieval_group
 from engine.progress import SILENT, Progress
 from engine.project.file import require_intents
 from engine.project.project import Project

@@ -9,7 +9,7 @@ from engine.api import build
 from engine.errors import Cancelled
 from engine.evaluation.crossval import cross_validate
 from engine.evaluation.folds import example_folds, intent_folds, wording
-from engine.evaluation.threshold_effect import ThresholdEffect
+from engine.evaluation.threshold_effect import threshold_outcomes
 from engine.progress import Progress
 from engine.project import edits
 from engine.project.project import Intent, Project, Row
@@ -82,7 +82,7 @@ def test_with_nothing_to_hold_out_it_says_what_it_lacks(tiny_model, intents):
     evaluation = estimate(project)
     assert evaluation.outcomes.accuracy is None
     assert "needs two examples" in evaluation.notes[0]
-    assert ThresholdEffect.of(project, build(project)).outcomes.frr(0.5) is None
+    assert threshold_outcomes(project, build(project)).frr(0.5) is None
 
 
 def test_one_intent_still_gets_error_rates_and_a_warning(tidy_project):
@@ -97,9 +97,9 @@ def test_an_intent_with_one_example_is_named_as_unmeasured(tidy_project):
 
 
 def test_the_threshold_effect_agrees_with_the_estimate(tidy_project):
-    effect = ThresholdEffect.of(tidy_project, build(tidy_project))
-    assert effect.outcomes.frr(0.97) == estimate(tidy_project).outcomes.frr(0.97)
-    assert [(effect.outcomes.frr(at), effect.outcomes.far(at)) for at in (0, 1)] == [(0, 1), (1, 0)]
+    effect = threshold_outcomes(tidy_project, build(tidy_project))
+    assert effect.frr(0.97) == estimate(tidy_project).outcomes.frr(0.97)
+    assert [(effect.frr(at), effect.far(at)) for at in (0, 1)] == [(0, 1), (1, 0)]
 
 
 def test_it_can_be_cancelled(tidy_project):

@@ -231,9 +231,10 @@ def test_a_private_project_that_was_deleted_comes_back_private(path):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-def test_only_a_project_that_takes_an_adapted_one_s_name_gets_an_id(tmp_path):
+@pytest.mark.parametrize("kind", ["adaptation", "dismissed", "sync"])
+def test_only_a_project_that_finds_an_earlier_one_s_files_gets_an_id(tmp_path, kind):
     (tmp_path / ".fewshot").mkdir()
-    (tmp_path / ".fewshot" / "old.toml.adaptation").touch()
+    (tmp_path / ".fewshot" / f"old.toml.{kind}").touch()
     created = {name: ProjectStore.create(tmp_path / name, Project()).path for name in ("old.toml", "new.toml")}
     assert read_project(created["old.toml"]).id and read_project(created["new.toml"]) == Project()
 

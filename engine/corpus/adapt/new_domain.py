@@ -17,7 +17,7 @@ from engine.corpus.adapt.adaptation import PSEUDO_LABELS, Adaptation
 from engine.corpus.adapt.guard import Search
 from engine.corpus.adapt.lines import Lines, LineScores
 from engine.corpus.adapt.pseudo_labels import self_train_two_classes
-from engine.corpus.corpus import example_vectors, named
+from engine.corpus.corpus import example_vectors
 from engine.progress import Progress
 from engine.project.limits import quoted
 from engine.project.project import Project
@@ -168,5 +168,5 @@ def _train_dba(domains: _Domains, on_alignment: OnAlignment, progress: Progress)
         (domains.examples, domains.example_labels, domains.present[domains.example_labels]),
         (domains.lines, domains.line_labels, domains.present[domains.line_labels]),
         lambda mapping: on_alignment(domains.alignment(mapping)),
-        named(progress, "Training DBA"),
+        progress.named("Training DBA"),
     )

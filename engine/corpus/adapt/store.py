@@ -19,20 +19,14 @@ from engine.classifier.verdict import AUTO_THRESHOLD
 from engine.corpus.adapt.adaptation import Adaptation, unadapted
 from engine.corpus.adapt.file_format import read_adaptation, to_bytes
 from engine.corpus.adapt.lines import Lines
-from engine.corpus.adapt.location import (
-    adaptation_file,
-    delete_sidecars,
-    owner_file,
-    rebuilt_file,
-    version,
-    write_sidecar,
-)
+from engine.corpus.adapt.location import adaptation_file, owner_file, rebuilt_file, version
 from engine.corpus.adapt.owner import Owner
-from engine.corpus.corpus import Corpus, TopScores, named
+from engine.corpus.corpus import Corpus, TopScores
 from engine.errors import InputError
 from engine.files import restrict
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
+from engine.project.sidecar import delete_sidecars, write_sidecar
 
 DRIFT = 0.1
 """Once edits have changed this share of a project's texts, its adaptation notes them, and so follows it."""
@@ -136,7 +130,7 @@ def _rebuild(original: Adaptation, project: Project, predictor: Predictor, progr
     """Adapt anew to the retained lines. If nothing comes of that, they are kept with no effect."""
     from engine.corpus.adapt.pipeline import adapt
 
-    progress = named(progress, "Rebuilding the adaptation")
+    progress = progress.named("Rebuilding the adaptation")
     corpus = Corpus.read(original.lines.texts, predictor, progress)
     report = adapt(project, predictor, corpus, progress, new_domain=bool(original.boundary), rebuilding=True)
     summary = f"Rebuilt for {predictor.model.card.name} from {report.coverage.summary} {report.obstacle}".strip()

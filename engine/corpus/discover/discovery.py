@@ -7,10 +7,11 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from engine.classifier.predictor import LEAST_READABLE, Predictor
+from engine.classifier.predictor import Predictor
 from engine.corpus.corpus import Corpus, TopScores, example_vectors
 from engine.corpus.discover.clusters import SMALLEST, clusters
 from engine.corpus.discover.naming import Namer
+from engine.evaluation.problems.unreadable import can_read
 from engine.progress import SILENT, Progress
 from engine.project.bulk import teach_rows
 from engine.project.edits import add_intent
@@ -92,7 +93,7 @@ def discover(
     rejected = ~top.accepted(predictor.threshold)
     doubtful = np.flatnonzero(log_odds(top.score) < log_odds(np.array(predictor.threshold)) + BARELY_ACCEPTED)
     unlabelled = np.array([row for row in doubtful.tolist() if fold(texts[row]) not in predictor.taught], np.intp)
-    readable = [row for row in unlabelled.tolist() if predictor.model.readable(texts[row]) >= LEAST_READABLE]
+    readable = [row for row in unlabelled.tolist() if can_read(predictor.model, texts[row])]
     searched = np.array(readable[:MOST_CLUSTERED], np.intp)
     intents = unit(group_sums(*example_vectors(project, predictor.model), len(predictor.intents)))
     groups = [searched[members] for members in clusters(vectors[searched], intents, progress)]

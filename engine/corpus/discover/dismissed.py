@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine.corpus.adapt.location import delete_sidecars, write_sidecar
 from engine.corpus.discover.discovery import Candidate
 from engine.errors import InputError
 from engine.files import Sources
 from engine.project.project import Project
-from engine.project.sidecar import sidecar_file
+from engine.project.sidecar import delete_sidecars, sidecar_file, write_sidecar
 
 KEPT_LINES = 20
 

@@ -116,7 +116,8 @@ def _overview(comparison: Comparison) -> tuple[str, ...]:
         "tests": "the saved tests of both",
         "file": "the file",
     }[comparison.new.source]
-    return f"Both versions were measured on {rows}.", comparison.summary, *comparison.notes
+    measured = [f"Both versions were measured on {rows}."] if comparison.new.texts else []
+    return *measured, comparison.summary, *comparison.notes
 
 
 def _differences(comparison: Comparison) -> Iterator[Section]:

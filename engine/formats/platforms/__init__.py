@@ -1,1 +1,1 @@
-"""Other tools' formats, one module each."""
+"""Other tools' formats."""

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from engine.files import PRIVATE, write_atomically
+from engine.files import PRIVATE
 from engine.formats.sync.changes import SIDES, Examples, Side
 from engine.paths import real_path
-from engine.project.sidecar import make_sidecar_folder, sidecar_file
+from engine.project.sidecar import sidecar_file, write_sidecar
 
 FORMAT = 1
 
@@ -49,8 +49,8 @@ def save_state(project: Path, project_id: str, folder: Path, state: CommonState)
     folders.pop(key, None)
     examples = {side: list(state.examples[side].items()) for side in SIDES}
     folders[key] = {"examples": examples, "markup": state.markup, "copied": state.copied}
-    make_sidecar_folder((file := state_file(project)).parent)
-    write_atomically(file, json.dumps({"format": FORMAT, "id": project_id, "folders": folders}).encode(), PRIVATE)
+    data = json.dumps({"format": FORMAT, "id": project_id, "folders": folders}).encode()
+    write_sidecar(state_file(project), data, PRIVATE)
 
 
 def _stored(project: Path, project_id: str) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.formats.platforms import rasa
-from engine.formats.platforms.rasa_markup import annotations
+from engine.formats.platforms.rasa import nlu as rasa
+from engine.formats.platforms.rasa.markup import annotations
 from engine.formats.sources.source import Source
 from engine.formats.sync.changes import Examples
 from engine.formats.sync.nlu_file import NluFile

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
+from engine.formats.report import label_name
 from engine.formats.sync.changes import (
     NOWHERE,
     OTHER,
@@ -35,10 +36,6 @@ class Conflict:
 
 Choose = Callable[[Conflict], Side | None]
 """The side that wins, or None to leave both as they are."""
-
-
-def label_name(label: str | None) -> str:
-    return "out of domain" if label is None else quoted(label)
 
 
 def _in_order(labels: Iterable[str | None]) -> list[str | None]:
@@ -170,10 +167,11 @@ class Merge:
                     *(text for side in SIDES for each in names for text in self._now[side].get(each, ())),
                 }
                 if self._differ(involved):
-                    conflict = Conflict("intent", name, *(self._fate(side, name, len(gained[side])) for side in SIDES))
-                    self._conflict(conflict, chain.from_iterable(map(self._versions, involved)))
+                    changes = (self._intent_change(side, name, len(gained[side])) for side in SIDES)
+                    versions = chain.from_iterable(map(self._versions, involved))
+                    self._conflict(Conflict("intent", name, *changes), versions)
 
-    def _fate(self, side: Side, name: str, gained: int) -> str:
+    def _intent_change(self, side: Side, name: str, gained: int) -> str:
         if new := self.successors[side].get(name):
             return f"{'renamed it to' if self._new_name(side, name) else 'merged it into'} {quoted(new)}"
         return f"added to it or reworded {gained:,} of its examples" if gained else "deleted it"
@@ -188,14 +186,15 @@ class Merge:
             reworded = any(text in self._reworded[side] and self._of(OTHER[side], text) != was for side in SIDES)
             loses_markup = not self._of("project", text) and self._is_newly_annotated(text)
             if (labels is None or reworded or loses_markup) and self._differ(versions):
-                self._conflict(Conflict("example", text, *(self._deed(side, text) for side in SIDES)), versions)
+                changes = (self._example_change(side, text) for side in SIDES)
+                self._conflict(Conflict("example", text, *changes), versions)
             else:
                 self._outcome[text] = labels
 
     def _is_newly_annotated(self, text: str) -> bool:
         return text in self._was and not set(self._markup.get(text, ())) <= set(self._common.markup.get(text, ()))
 
-    def _deed(self, side: Side, text: str) -> str:
+    def _example_change(self, side: Side, text: str) -> str:
         if new := self._reworded[side].get(text):
             return f"reworded it to {quoted(new)}"
         if not (labels := self._of(side, text)):

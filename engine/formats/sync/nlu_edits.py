@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.formats.content import OUT_OF_SCOPE
-from engine.formats.platforms import rasa_markup
+from engine.formats.platforms.rasa import markup as rasa_markup
 from engine.formats.platforms.yaml_output import yaml_string
 from engine.formats.sync.changes import Change
 from engine.formats.sync.nlu_file import LINE, Block, Example, NluFile, indent_of

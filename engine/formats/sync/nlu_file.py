@@ -9,8 +9,8 @@ import yaml
 
 from engine.errors import InputError
 from engine.formats.content import Content, is_marker
-from engine.formats.platforms import rasa
-from engine.formats.platforms.rasa_markup import plain_text, unescaped
+from engine.formats.platforms.rasa import nlu as rasa
+from engine.formats.platforms.rasa.markup import plain_text, unescaped
 from engine.formats.sources.source import Place, Source
 from engine.project.project import Row
 from engine.text import tidy

@@ -4,7 +4,6 @@ Each file is replaced whole, each step moves one side towards the result, and th
 failure or a kill, the next sync finds what is left to do.
 """
 
-import os
 import re
 import secrets
 from collections.abc import Callable, Iterator
@@ -14,9 +13,9 @@ from itertools import chain
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.files import new_file
+from engine.files import is_read_only, new_file
 from engine.formats.content import is_marker
-from engine.formats.platforms.rasa_markup import keeps_its_name, retrieval_group
+from engine.formats.platforms.rasa.markup import keeps_its_name, retrieval_group
 from engine.formats.sync import project_edits
 from engine.formats.sync.changes import OTHER, SIDES, Examples, Side
 from engine.formats.sync.common_state import CommonState, load_state, save_state, state_file
@@ -50,7 +49,7 @@ class SyncPlan:
         with _explained():
             for edit in self.file_edits:
                 _check_unchanged(edit.path, edit.before)
-                if edit.before is not None and not (os.access(edit.path, os.W_OK) and edit.path.stat().st_mode & 0o222):
+                if is_read_only(edit.path):
                     raise InputError(f"{edit.path}: read-only, so nothing was changed; make it writable")
             if self.common and self.report.changed:
                 save_state(self.path, self.after.id, self.folder.path, self.common)

@@ -40,21 +40,21 @@ def updated(project: Project, merge: Merge, declared: Mapping[str, Content]) -> 
         examples = texts(name := tidy(intent.name), intent.examples)
         if examples != intent.examples:
             intent = intent.with_examples(examples)
-        return replace(intent, retrieval=True) if name in declared and is_retrieval(name, declared[name]) else intent
+        return replace(intent, retrieval=True) if name in declared and _is_retrieval(name, declared[name]) else intent
 
     known, deleted = {tidy(intent.name) for intent in project.intents}, set(merge.deleted_intents("project"))
     fresh = [Intent(name, description=declared[name].intents[name]) for name in added if name and name not in known]
     intents = tuple(changed(each) for each in (*project.intents, *fresh) if tidy(each.name) not in deleted)
-    heirs = merge.successors["rasa"]
+    successors = merge.successors["rasa"]
     tests = tuple(
-        Row(text, heirs[name]) if name in deleted else Row(text, label)
+        Row(text, successors[name]) if name in deleted else Row(text, label)
         for text, label in project.tests
-        if (name := tidy(label or "")) not in deleted or name in heirs
+        if (name := tidy(label or "")) not in deleted or name in successors
     )
     return check_size(replace(project, intents=intents, tests=tests, out_of_domain=texts(None, project.out_of_domain)))
 
 
-def is_retrieval(name: str, content: Content) -> bool:
+def _is_retrieval(name: str, content: Content) -> bool:
     return bool(content.settings.get(name, {}).get("retrieval"))
 
 

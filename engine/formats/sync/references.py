@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from engine.errors import InputError
-from engine.formats.platforms.rasa import YAML
+from engine.formats.platforms.rasa.nlu import YAML
 from engine.formats.sources.documents import line_of
 from engine.formats.sources.source import Place, Source
 

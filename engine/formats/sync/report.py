@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.formats.platforms.rasa_markup import retrieval_group
-from engine.formats.report import some
+from engine.formats.platforms.rasa.markup import retrieval_group
+from engine.formats.report import label_name, some
 from engine.formats.sources.source import Place
 from engine.formats.sync.changes import SIDES, Change, Examples, Side
 from engine.formats.sync.common_state import CommonState
 from engine.formats.sync.folder import RasaFolder
-from engine.formats.sync.merge import Conflict, Merge, label_name
+from engine.formats.sync.merge import Conflict, Merge
 from engine.formats.sync.references import References
 from engine.project.limits import quoted
 from engine.text import counted
@@ -140,13 +140,15 @@ def describe(
     remarks = [FIRST_SYNC] * (common is None) + folder.notes
     remarks += (f"{quoted(text)} lacks the words of {markup}: annotate it anew." for text, markup in lost_annotations)
     known_before = (common.examples if common else before)["rasa"]
-    heirs = merge.successors["project"] | merge.successors["rasa"] | merge.renames
+    successors = merge.successors["project"] | merge.successors["rasa"] | merge.renames
     # An intent with an open conflict is still on one side, and its fate is not yet known.
     undecided = {
         conflict.subject for conflict, side in merge.conflicts.items() if conflict.kind == "intent" and not side
     }
     gone = {
-        name: heirs.get(name) for name in known_before if name and name not in after["rasa"] and name not in undecided
+        name: successors.get(name)
+        for name in known_before
+        if name and name not in after["rasa"] and name not in undecided
     }
     arrived = [name for name, texts in after["rasa"].items() if name and texts and name not in known_before]
     arrived = [name for name in arrived if name not in gone.values() and after["project"].get(name)]
@@ -162,13 +164,13 @@ def _reminders(
     """The domain, rules and stories know `faq/cost` as `faq`, and the responses know it in full."""
     yield from (Reminder(f"Look for the changed intents yourself in {error}", []) for error in references.unread)
     groups = {retrieval_group(name) for name in intents if name}
-    for name, heir in gone.items():
+    for name, successor in gone.items():
         places = references.places.get(name, [])
         if (group := retrieval_group(name)) and group not in groups and group not in intents:
             places = places + references.places.pop(group, [])
         if places:
-            change = f"is now {quoted(heir)}. Change it in" if heir else "has no examples any more. It is still in"
-            yield Reminder(f"{quoted(name)} {change}:", places)
+            now = f"is now {quoted(successor)}. Change it" if successor else "has no examples any more. It is still"
+            yield Reminder(f"{quoted(name)} {now} in:", places)
     for name in arrived:
         if (group := retrieval_group(name)) and name not in references.places:
             yield Reminder(f"{quoted(name)} is new. Give it the response utter_{name}.", [])

@@ -18,7 +18,7 @@ from fewshot_tui.widgets.text import plain
 
 if TYPE_CHECKING:
     from engine.classifier.verdict import DecisionRule
-    from engine.evaluation.threshold_effect import ThresholdEffect
+    from engine.evaluation.metrics import Outcomes
 
 LABEL_WIDTH = len(" 0.50 ↺ auto")
 POLICIES: dict[Policy, tuple[str, str]] = {
@@ -42,7 +42,7 @@ class ThresholdPanel(Panel, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__(title=self.TITLE)
-        self._effect: ThresholdEffect | None = None
+        self._effect: Outcomes | None = None
         self._policy = ""
         self._measuring = Job(self, patient=True)
 
@@ -50,10 +50,10 @@ class ThresholdPanel(Panel, can_focus=True):
         project, predictor = self.state.fitted, self.state.predictor
         if Change.SCORES in change and project and predictor:
 
-            def measure(progress: Progress) -> "ThresholdEffect":
-                from engine.evaluation.threshold_effect import ThresholdEffect
+            def measure(progress: Progress) -> "Outcomes":
+                from engine.evaluation.threshold_effect import threshold_outcomes
 
-                return ThresholdEffect.of(project, predictor, progress)
+                return threshold_outcomes(project, predictor, progress)
 
             self._measuring.start(measure, self._show)
         elif Change.PROJECT in change and not self.state.is_fitted:
@@ -72,7 +72,7 @@ class ThresholdPanel(Panel, can_focus=True):
         choices = [Choice(name.capitalize(), policy, hint) for policy, (name, hint) in POLICIES.items()]
         self.app.push_screen(Pick("When it is unsure, the classifier…", choices), picked)
 
-    def _show(self, effect: "ThresholdEffect") -> None:
+    def _show(self, effect: "Outcomes") -> None:
         self._effect = effect
         self.refresh()
 
@@ -106,7 +106,7 @@ class ThresholdPanel(Panel, can_focus=True):
     def _estimate(self, rule: "DecisionRule") -> str:
         if not self._effect:
             return ""
-        shares = self._effect.outcomes.verdict_shares(rule)
+        shares = self._effect.verdict_shares(rule)
         generic = f"off-topic: {shares.ood_rejected or 0:.0%} rejected"
         if shares.asked is None:
             return generic

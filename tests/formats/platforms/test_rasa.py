@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from engine.errors import InputError
 from engine.formats.exporting import prepare
 from engine.formats.merging import merge
-from engine.formats.platforms import rasa_markup
+from engine.formats.platforms.rasa import markup as rasa_markup
 from engine.formats.reading import read_content, read_source
 from engine.formats.sources.source import Source
 from engine.project.project import Intent, Project

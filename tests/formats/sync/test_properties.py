@@ -16,7 +16,7 @@ import yaml
 
 from engine import files
 from engine.errors import InputError
-from engine.formats.platforms.rasa_markup import annotations, plain_text
+from engine.formats.platforms.rasa.markup import annotations, plain_text
 from engine.project import bulk, edits
 from engine.project.project import Row
 

@@ -2,7 +2,7 @@ import re
 from dataclasses import replace
 
 from engine.classifier.verdict import ASK_MARGIN
-from engine.evaluation.threshold_effect import ThresholdEffect
+from engine.evaluation.threshold_effect import threshold_outcomes
 from engine.project.file import read_project
 
 
@@ -27,7 +27,7 @@ async def test_the_mouse_moves_it_and_verdicts_and_the_estimate_follow(drive):
         await ui.settle()
         assert ui.saved.threshold == 1
         assert "✘ out of domain" in ui.text and "✘ cancel the order" in ui.text
-        shares = ThresholdEffect.of(ui.saved, ui.state.predictor).outcomes.verdict_shares(1)
+        shares = threshold_outcomes(ui.saved, ui.state.predictor).verdict_shares(1)
         assert re.search(f"{shares.asked:.0%} asked .* off-topic: {shares.ood_rejected:.0%}", ui.text)
         await ui.click_text("↺ auto")
         assert ui.saved.threshold is None and "✔ cancel" in ui.text

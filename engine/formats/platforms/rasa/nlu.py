@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from engine.formats.content import OUT_OF_SCOPE, Content, Reader, check_uncut
-from engine.formats.platforms import rasa_markdown
-from engine.formats.platforms.rasa_markdown import add_example, declare_intent
-from engine.formats.platforms.rasa_markup import BLOCKS, as_markup, keeps_its_name, unescaped, without_escapes
+from engine.formats.platforms.rasa import markdown
+from engine.formats.platforms.rasa.markdown import add_example, declare_intent
+from engine.formats.platforms.rasa.markup import BLOCKS, as_markup, keeps_its_name, unescaped, without_escapes
 from engine.formats.platforms.yaml_output import Block, dump_yaml
 from engine.formats.report import some
 from engine.formats.sources.documents import Folded, line_of
@@ -127,7 +127,7 @@ def read_file(source: Source, content: Content) -> dict[str, Any]:
 def _read(source: Source, content: Content) -> None:
     for file in _files(source) if source.is_bundle else [source]:
         if source.is_bundle and file.suffix == ".md":
-            rasa_markdown.READER.read(file, content)
+            markdown.READER.read(file, content)
         elif source.is_bundle and file.suffix == ".json" and file.root.keys().isdisjoint(("nlu", "rasa_nlu_data")):
             content.notes.append(f"{file.name} is not in Rasa's format, and was not read; import it by name to add it.")
         else:

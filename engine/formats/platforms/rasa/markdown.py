@@ -3,7 +3,7 @@
 import re
 
 from engine.formats.content import Content, Reader
-from engine.formats.platforms.rasa_markup import BLOCKS, annotations, plain_text, retrieval_group
+from engine.formats.platforms.rasa.markup import BLOCKS, annotations, plain_text, retrieval_group
 from engine.formats.sources.source import Place, Source
 
 _HEADING = re.compile(r"^ {0,3}## *(intent|synonym|regex|lookup):(.+)", re.M)

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from engine.formats.content import Content, Reader
-from engine.formats.platforms.dialogflow import agent_of
+from engine.formats.platforms.dialogflow.es import agent_of
 from engine.formats.platforms.languages import chosen_language
 from engine.formats.sources.source import Place, Source
 from engine.formats.tables import delimited

@@ -1,0 +1,1 @@
+"""Dialogflow's two editions."""
