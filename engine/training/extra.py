@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from engine.errors import InputError
 
-_LIBRARIES = ("torch", "transformers", "onnx", "onnxscript")
+_LIBRARIES = ("torch", "transformers", "onnx", "onnxscript", "sklearn")
 
 
 def can_train() -> bool:

@@ -1,6 +1,6 @@
 """Folders of labelled tasks, for training and for validation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -79,6 +79,11 @@ def read_tasks(folder: Path) -> list[Task]:
     if not files:
         raise InputError(f"{folder}: holds no tasks; give a folder with one labelled file, such as a .jsonl, a task")
     return list(map(_read_task, files))
+
+
+def task_files(folders: Iterable[Path]) -> list[Path]:
+    """What is learned from these is no more readable than they are."""
+    return [file for folder in folders for file in (folder, *folder.glob("[!.]*"))]
 
 
 def read_splits(folder: Path) -> list[Split]:

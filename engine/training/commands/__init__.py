@@ -1,1 +1,1 @@
-"""`fewshot train`: the only Typer and Rich in the engine."""
+"""`fewshot train`: the only Typer in the engine."""

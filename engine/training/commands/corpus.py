@@ -36,7 +36,7 @@ def train_corpus(
 
     from engine.training.bots import sample_bots
     from engine.training.tasks import hold_out as held_out_from
-    from engine.training.tasks import read_splits, read_tasks
+    from engine.training.tasks import read_splits, read_tasks, task_files
 
     if out.exists():
         raise InputError(f"{out}: exists; choose another --out, or delete it")
@@ -65,7 +65,7 @@ def train_corpus(
         raise InputError(
             f"{writer}: finished no text in {counted(done, 'passage')}; give it more --steps or --passages"
         )
-    write_atomically(out, "".join(f"{text}\n" for text in texts).encode(), [tasks_dir, *tasks_dir.glob("*")])
+    write_atomically(out, "".join(f"{text}\n" for text in texts).encode(), task_files([tasks_dir]))
     tell(f"Wrote {counted(len(texts), 'distinct text')} from {counted(done, 'passage')}")
     print(out)
     if done < passages:

@@ -15,8 +15,11 @@ def train_request_detector(
     """Learn which sentences of a message are worded as requests. The package has its own weights."""
     from engine.files import write_atomically
     from engine.formats.reading import read_rows
+    from engine.formats.replacing import would_replace
     from engine.training.request_detector import train_detector
     from engine.training.tasks import Task
 
+    would_replace(out, [*requests, *documents])  # Earlier weights may go, but not a project or an input.
     asked, told = ([Task(path.stem, read_rows(path)) for path in paths] for paths in (requests, documents))
-    write_atomically(out, json.dumps(train_detector(asked, told), separators=(",", ":")).encode())
+    weights = json.dumps(train_detector(asked, told), separators=(",", ":"))
+    write_atomically(out, weights.encode(), [*requests, *documents])

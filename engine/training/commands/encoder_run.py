@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.errors import Cancelled
-from engine.training.commands.running import origin, tell, watched
+from engine.training.commands.running import (
+    DescriptionOption,
+    DeviceOption,
+    FinishOption,
+    OutOption,
+    origin,
+    tell,
+    watched,
+)
+from engine.training.packaging.hub import BASE_MODEL
 from engine.training.settings import EncoderName
 
 if TYPE_CHECKING:
@@ -19,22 +28,31 @@ if TYPE_CHECKING:
 TasksArgument = Annotated[
     list[Path], typer.Argument(metavar="TASKS_DIR...", help="Folders with one labelled file a task.")
 ]
-BroadOption = Annotated[
-    list[Path] | None,
-    typer.Option(
-        metavar="DIR",
-        help="Tasks whose labels cover every text, as topics do, to calibrate on. Can be repeated.",
-    ),
-]
-EncoderOption = Annotated[EncoderName, typer.Option(help="The network that turns a text into a vector.")]
-ValidOption = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="Tasks to choose the best step on: subfolders with a train and a test file."),
-]
-BaseOption = Annotated[
-    str,
-    typer.Option(help="A bundled model, a folder or a hub name to start from. For cnn and bilstm, a GloVe file too."),
-]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    out: OutOption
+    encoder: Annotated[EncoderName, typer.Option(help="The network that turns a text into a vector.")] = "transformer"
+    valid: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Tasks to choose the best step on: subfolders with a train and a test file."),
+    ] = None
+    base: Annotated[
+        str,
+        typer.Option(
+            help="A bundled model, a folder or a hub name to start from. For cnn and bilstm, a GloVe file too."
+        ),
+    ] = BASE_MODEL
+    broad: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", help="Tasks whose labels cover every text, as topics do, to calibrate on. Can be repeated."
+        ),
+    ] = None
+    description: DescriptionOption = ""
+    device: DeviceOption = "auto"
+    finish: FinishOption = False
 
 
 @dataclass(frozen=True)
@@ -47,45 +65,37 @@ class TaskFolders:
 
     @classmethod
     def read(cls, paths: Sequence[Path], broad: Sequence[Path] | None, share: float) -> "TaskFolders":
-        from engine.training.tasks import check_labels, hold_out, read_tasks
+        from engine.training.tasks import check_labels, hold_out, read_tasks, task_files
 
         read = {path: read_tasks(path) for path in dict.fromkeys([*paths, *(broad or ())])}
         check_labels(list(chain(*read.values())))
         parts = [hold_out(read[path], share) for path in paths]
         held_out = [task for _, held in parts for task in held]
         broad_tasks = [task for path in broad or () for task in read[path]]
-        files = [file for path in read for file in (path, *path.glob("[!.]*"))]
-        return cls([kept for kept, _ in parts], held_out, broad_tasks, files)
+        return cls([kept for kept, _ in parts], held_out, broad_tasks, task_files(read))
 
     @property
     def trained_on(self) -> list["Task"]:
         return list(chain(*self.folders))
 
 
-def languages_of(base: str) -> list[str]:
-    """A model that goes on from one of ours reads the languages that it did."""
-    from engine.models.lookup import own_model
-
-    model = own_model(base)
-    return model.card.languages if model else []
-
-
 def train_and_export(
     run: "Loop",
-    out: Path,
+    options: RunOptions,
     checkpoint: Path,
-    finish: bool,
+    tasks: TaskFolders,
+    *,
     description: str,
     method: str,
-    base: str,
-    tasks: TaskFolders,
     word_bits: int = 8,
     languages: Sequence[str] = (),
     sources: Sequence[Path] = (),
 ) -> None:
+    """`description` stands in for the user's. `sources` are the files that were learned from besides the tasks."""
     from engine.models.lookup import remember_model
     from engine.training.packaging.export import export_model
 
+    out, finish = options.out, options.finish
     with watched() as (progress, bar):
 
         def on_step(status: "Status") -> None:
@@ -107,7 +117,7 @@ def train_and_export(
             held_out = ", ".join(task.name for task in tasks.held_out)
             provenance = {
                 "method": method,
-                "base": origin(base),
+                "base": origin(options.base),
                 "tasks": f"{len(tasks.trained_on)} trained on; held out: {held_out or 'none'}",
                 "steps": f"{status.step:,} on {device}, of which step {status.best_step:,} was kept",
             }
@@ -115,7 +125,7 @@ def train_and_export(
                 run.encoder,
                 out,
                 name=out.resolve().name,
-                description=description,
+                description=options.description or description,
                 provenance=provenance,
                 tasks=tasks.trained_on,
                 held_out=tasks.held_out,

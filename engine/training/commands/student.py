@@ -7,40 +7,22 @@ from typing import Annotated, Any
 import typer
 
 from engine.text import counted
-from engine.training.commands.encoder_run import (
-    BaseOption,
-    BroadOption,
-    EncoderOption,
-    TaskFolders,
-    TasksArgument,
-    ValidOption,
-    train_and_export,
-)
-from engine.training.commands.options import as_options, with_settings
-from engine.training.commands.running import (
-    DescriptionOption,
-    DeviceOption,
-    FinishOption,
-    OutOption,
-    checkpoint_beside,
-    pick_device,
-)
+from engine.training.commands.encoder_run import RunOptions, TaskFolders, TasksArgument, train_and_export
+from engine.training.commands.options import as_options, with_settings, with_shared
+from engine.training.commands.running import checkpoint_beside, pick_device
 from engine.training.distill.settings import DEFAULTS
-from engine.training.packaging.hub import BASE_MODEL
 
 
 @with_settings({"transformer": DEFAULTS["transformer"], "cnn and bilstm": DEFAULTS["cnn"]})
+@with_shared(RunOptions)
 def train_student(
     teacher: Annotated[str, typer.Argument(metavar="TEACHER", help="An installed model, or a model folder.")],
     tasks_dirs: TasksArgument,
-    out: OutOption,
+    *,
+    options: RunOptions,
     corpus: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Unlabeled texts to learn on. Can be repeated.")
     ] = None,
-    encoder: EncoderOption = "transformer",
-    valid: ValidOption = None,
-    base: BaseOption = BASE_MODEL,
-    broad: BroadOption = None,
     translations: Annotated[
         Path | None, typer.Option(metavar="FILE", help="English texts with translations, to learn those languages.")
     ] = None,
@@ -48,9 +30,6 @@ def train_student(
         int | None, typer.Option(min=1, help="Prune a multilingual vocabulary to about this many tokens.")
     ] = None,
     small_words: Annotated[bool, typer.Option("--4-bit-words", help="Store the word table in 4 bits.")] = False,
-    description: DescriptionOption = "",
-    device: DeviceOption = "auto",
-    finish: FinishOption = False,
     **given: Any,
 ) -> None:
     """Distil a model into a smaller one. Run the same command again to resume."""
@@ -59,14 +38,16 @@ def train_student(
     from engine.training.distill.translations import read_translations
     from engine.training.tasks import read_splits
 
+    encoder, base, valid = options.encoder, options.base, options.valid
     settings = replace(DEFAULTS[encoder], **given)
     model, splits = find_model(teacher), read_splits(valid) if valid else []
-    tasks = TaskFolders.read(tasks_dirs, broad, settings.hold_out)
+    tasks = TaskFolders.read(tasks_dirs, options.broad, settings.hold_out)
     translated = read_translations(translations) if translations else None
     unlabeled = [text for path in corpus or () for text in read_texts(path)]
-    checkpoint = checkpoint_beside(out, finish)
+    checkpoint = checkpoint_beside(options.out, options.finish)
 
-    from engine.training.distill.student import Distillation, corpus_of
+    from engine.training.corpus import corpus_of
+    from engine.training.distill.student import Distillation
     from engine.training.distill.vocabulary import prune_vocabulary
     from engine.training.encoders.choice import new_encoder
     from engine.training.encoders.transformer import TransformerEncoder
@@ -77,10 +58,16 @@ def train_student(
         prune_vocabulary(student, [*texts, *originals], vocabulary)
     if settings.project and isinstance(student, TransformerEncoder):
         student.add_projection()
-    run = Distillation(student.to(pick_device(device)), model, texts, splits, settings, originals)
+    run = Distillation(student.to(pick_device(options.device)), model, texts, splits, settings, originals)
     source = f"Distilled from {model.card.name}"
-    method = f"{source} on {counted(len(run.corpus), 'text')} with {as_options({'encoder': encoder, **given})}"
-    languages = translated.languages if translated else model.card.languages
-    sources = [*(corpus or ()), *filter(None, [translations])]
-    about, word_bits = description or source, 4 if small_words else 8
-    train_and_export(run, out, checkpoint, finish, about, method, base, tasks, word_bits, languages, sources)
+    train_and_export(
+        run,
+        options,
+        checkpoint,
+        tasks,
+        description=source,
+        method=f"{source} on {counted(len(run.corpus), 'text')} with {as_options({'encoder': encoder, **given})}",
+        word_bits=4 if small_words else 8,
+        languages=translated.languages if translated else model.card.languages,
+        sources=[*(corpus or ()), *filter(None, [translations])],
+    )

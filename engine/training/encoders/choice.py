@@ -20,9 +20,8 @@ def new_encoder(name: EncoderName, source: str, settings: Settings) -> Encoder:
     if (model := own_model(source)) or name == "transformer":
         tokens = settings.max_tokens
         encoder = restore_encoder(model, tokens) if model else TransformerEncoder.pretrained(source, tokens)
-        encoder.get_submodule("table" if isinstance(encoder, TransformerEncoder) else "words").requires_grad_(
-            settings.train_words
-        )
+        table = encoder.get_submodule("table" if isinstance(encoder, TransformerEncoder) else "words")
+        table.requires_grad_(settings.train_words)
         return encoder.eval()  # dropout stays off in training too
     words = load_word_vectors(source, settings.word_dimensions)
     with torch.random.fork_rng(devices=[]):

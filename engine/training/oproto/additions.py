@@ -11,7 +11,7 @@ from torch.nn import functional
 from engine.classifier.head.head import SHARPNESS
 from engine.errors import InputError
 from engine.progress import Progress
-from engine.training.distill.student import read_in_parts, with_variants
+from engine.training.corpus import read_in_parts, with_variants
 from engine.training.encoders.base import Encoder
 from engine.training.oproto.equations import in_domain_loss
 from engine.training.oproto.settings import OProtoSettings

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from engine.errors import Cancelled, InputError
 from engine.models.model import Model
 from engine.progress import Progress
+from engine.training.corpus import corpus_of, variant
 from engine.training.distill.settings import DEFAULTS
-from engine.training.distill.student import Distillation, alignment, corpus_of, variant
+from engine.training.distill.student import Distillation, alignment
 from engine.training.encoders.choice import new_encoder
 from engine.training.loop import Loop
 from fewshot_tui import Classifier
@@ -24,7 +25,7 @@ CORPUS = [row.text for task in TASKS for row in task.rows]
 
 @pytest.fixture(autouse=True)
 def one_sample_bot(monkeypatch):
-    monkeypatch.setattr("engine.training.distill.student.sample_bots", lambda _: SPLITS[:1])
+    monkeypatch.setattr("engine.training.corpus.sample_bots", lambda _: SPLITS[:1])
 
 
 @pytest.fixture
