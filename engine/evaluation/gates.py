@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.evaluation.metrics import Outcomes, Rule
-from engine.text import counted
+from engine.text import counted, some
 
 ROUNDING = 1e-9
-NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,7 @@ def missed_limits(limits: Limits, outcomes: Outcomes, rule: Rule, intents: Seque
         for intent, recall in recalls.items():
             yield from _missed(f"the recall of {intent}", recall, minimum=limits.min_recall)
         if lacking := [intent for intent in intents if intent not in recalls]:
-            some = ", ".join(lacking[:NAMED]) + ", ..." * (len(lacking) > NAMED)
-            yield f"recall has a limit, but rows are lacking for {counted(len(lacking), 'intent')}: {some}"
+            yield f"recall has a limit, but rows are lacking for {counted(len(lacking), 'intent')}: {some(lacking)}"
 
 
 def _missed(

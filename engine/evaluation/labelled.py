@@ -14,9 +14,8 @@ from engine.formats.options import AUTOMATIC, Options
 from engine.models.cache import encode_cached
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
-from engine.project.limits import quoted
 from engine.project.project import Project, Row
-from engine.text import fold
+from engine.text import fold, quoted
 
 CHUNK_ROWS = 512
 """Bounds the score matrix, which has a column for each intent, and the time until cancelled work stops."""

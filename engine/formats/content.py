@@ -9,8 +9,7 @@ from engine.errors import InputError
 from engine.formats import limits
 from engine.formats.sources.documents import Cut, Null
 from engine.formats.sources.source import Place, Source
-from engine.project.limits import quoted
-from engine.text import tidy
+from engine.text import quoted, tidy
 
 OUT_OF_SCOPE = "out_of_scope"
 NO_LABEL = "no label"

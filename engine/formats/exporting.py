@@ -15,14 +15,13 @@ from engine.formats.platforms import semantic_router
 from engine.formats.platforms.rasa import nlu as rasa
 from engine.formats.reading import read_source
 from engine.formats.replacing import output_file
-from engine.formats.report import size_of, some
+from engine.formats.report import size_of
 from engine.formats.sources.source import Source
 from engine.formats.tables import delimited, jsonl
 from engine.formats.tables.formulas import is_formula
-from engine.project.limits import quoted
 from engine.project.project import Project, Row
 from engine.project.sidecar import sidecar_file
-from engine.text import counted, tidy
+from engine.text import counted, quoted, some, tidy
 
 _WATSON_NAME = re.compile(r"(?!sys-)[\w.-]{1,128}")
 _WATSON_TEXT_LENGTH = 1024

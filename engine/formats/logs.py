@@ -8,10 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from engine.formats.report import some
 from engine.formats.tables.columns import Role
-from engine.project.limits import quoted
-from engine.text import counted, fold
+from engine.text import counted, fold, quoted, some
 
 _DAY = r"(?:\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?|(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? {1,2}\d{1,4}(?:,? \d{4})?)"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?(?:Z| ?[+-]\d\d:?\d\d| UTC| GMT)?"

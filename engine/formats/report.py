@@ -7,16 +7,11 @@ from typing import Any, NamedTuple
 
 from engine.formats.content import NO_LABEL, Content, Entry
 from engine.formats.sources.source import Place
-from engine.project.limits import quoted
 from engine.project.project import Project, Row
-from engine.text import counted
+from engine.text import counted, quoted, some
 
 _SHOWN = 10
 _HINTS = {NO_LABEL: "; --empty-label can take them as out of domain, or fill down"}
-
-
-def some(items: Sequence[str], limit: int = 5) -> str:
-    return ", ".join(items[:limit]) + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
 
 
 def size_of(rows: Iterable[Row | Entry], intents: int = 0) -> str:

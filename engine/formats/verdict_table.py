@@ -10,14 +10,13 @@ from engine.errors import InputError
 from engine.files import Sources
 from engine.formats import limits
 from engine.formats.replacing import output_file
-from engine.formats.report import some
 from engine.formats.sources.source import Source
 from engine.formats.tables import delimited, jsonl, writing
 from engine.formats.tables.columns import listed
 from engine.formats.tables.table import Item, Table, plain_table
 from engine.formats.texts import corpus_table, messages_of
 from engine.progress import SILENT, Progress
-from engine.text import counted
+from engine.text import counted, some
 
 COLUMNS = ("intent", "score", "verdict")
 WRITERS = {

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from engine.errors import InputError
-from engine.project.limits import check_size, clean_text, quoted
+from engine.project.limits import check_size, clean_text
 from engine.project.project import Project, Row, grouped
-from engine.text import fold
+from engine.text import fold, quoted
 
 LEAST_KEPT = 2
 """The examples that holding out leaves to an intent."""

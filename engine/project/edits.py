@@ -11,9 +11,9 @@ from typing import get_args
 
 from engine.errors import InputError
 from engine.project.bulk import add_tests, require_rows, teach_rows
-from engine.project.limits import check_size, clean_name, clean_text, quoted
+from engine.project.limits import check_size, clean_name, clean_text
 from engine.project.project import Intent, Policy, Project, Row, grouped
-from engine.text import fold, tidy
+from engine.text import fold, quoted, tidy
 
 
 def find_intent(project: Project, name: str) -> Intent:

@@ -4,7 +4,7 @@ import re
 
 from engine.errors import InputError
 from engine.project.project import Project
-from engine.text import printable, tidy
+from engine.text import quoted, tidy
 
 MAX_INTENTS = 2_500
 MAX_EXAMPLES = 125_000
@@ -42,8 +42,3 @@ def clean_text(text: str, what: str = "an example", limit: int = MAX_TEXT_LENGTH
 
 def clean_name(name: str) -> str:
     return clean_text(name, "an intent's name", MAX_NAME_LENGTH)
-
-
-def quoted(text: str) -> str:
-    """A user's text, short and safe enough for a one-line message."""
-    return f'"{printable(text if len(text) <= 60 else text[:57] + "...")}"'

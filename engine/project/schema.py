@@ -6,8 +6,9 @@ from difflib import get_close_matches
 from typing import Any, TypeVar, get_args
 
 from engine.errors import InputError
-from engine.project.limits import MAX_TEXT_LENGTH, check_size, clean_name, clean_text, quoted
+from engine.project.limits import MAX_TEXT_LENGTH, check_size, clean_name, clean_text
 from engine.project.project import DEFAULT_MODEL, Intent, Policy, Project, Row, Scoring
+from engine.text import quoted
 
 T = TypeVar("T")
 

@@ -46,7 +46,7 @@ def sync(
 
 
 def _show_changes(report: "SyncReport", project: Path, folder: Path) -> None:
-    from engine.formats.report import some
+    from engine.text import some
 
     places = (project, some(list(map(str, report.files)), 3) or folder)
     for place, side in zip(places, report.sides.values(), strict=True):

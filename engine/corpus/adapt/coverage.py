@@ -7,8 +7,8 @@ import numpy as np
 from engine.classifier.predictor import Predictor
 from engine.classifier.verdict import AUTO_THRESHOLD
 from engine.corpus.corpus import Corpus, TopScores, example_vectors
-from engine.project.limits import quoted
 from engine.project.project import Project
+from engine.text import quoted
 from engine.vectors import Vectors
 
 FEWEST_LINES = 30

@@ -19,8 +19,8 @@ from engine.corpus.adapt.lines import Lines, LineScores
 from engine.corpus.adapt.pseudo_labels import self_train_two_classes
 from engine.corpus.corpus import example_vectors
 from engine.progress import Progress
-from engine.project.limits import quoted
 from engine.project.project import Project
+from engine.text import quoted
 from engine.vectors import Indices, Vectors, group_sums, unit
 
 BOUNDARY, DBA, CENTRING = "Boundary", "DBA", "Centring"

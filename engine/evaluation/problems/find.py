@@ -11,9 +11,8 @@ from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project import bulk, edits
 from engine.project.bulk import wording
-from engine.project.limits import quoted
 from engine.project.project import Intent, Project, Row, confirmed_among
-from engine.text import fold
+from engine.text import fold, quoted
 
 LEAST_EXAMPLES = 3
 

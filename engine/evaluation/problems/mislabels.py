@@ -14,8 +14,8 @@ from engine.models.cache import encode_cached
 from engine.models.model import Model
 from engine.progress import Progress
 from engine.project import bulk, edits
-from engine.project.limits import quoted
 from engine.project.project import Project, Row
+from engine.text import quoted
 from engine.vectors import group_sums, unit
 
 MISLABEL_LEAD = 0.25

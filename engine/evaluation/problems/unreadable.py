@@ -9,8 +9,8 @@ from engine.evaluation.problems.problem import Fix, Kind, Problem, named
 from engine.models.lookup import installed_models, model_reference
 from engine.models.model import Model
 from engine.project import edits
-from engine.project.limits import quoted
 from engine.project.project import Project, Row
+from engine.text import quoted, some
 
 FEW_LONG, USUALLY_LONG = 3, 0.2
 """Long examples are flagged up to this many, or up to this share."""
@@ -25,7 +25,7 @@ def unreadable(rows: Sequence[Row], model: Model) -> Iterator[Problem]:
     if not rows:
         return
     able = next((other for other in installed_models() if all(can_read(other, row.text) for row in rows)), None)
-    what = quoted(rows[0].text) + (f" and {len(rows) - 1:,} more" if len(rows) > 1 else "")
+    what = some([quoted(row.text) for row in rows], 1)
     remedy = f"{able.card.name} can" if able else "add one that can with `fewshot models add`"
 
     def switch(project: Project, _: str) -> Project:

@@ -19,8 +19,8 @@ from engine.formats.sync.changes import (
     successors,
 )
 from engine.formats.sync.common_state import CommonState
-from engine.project.limits import quoted
 from engine.project.project import Row
+from engine.text import quoted
 
 
 @dataclass(frozen=True)

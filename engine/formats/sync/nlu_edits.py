@@ -13,8 +13,8 @@ from engine.formats.platforms.rasa import markup as rasa_markup
 from engine.formats.platforms.yaml_output import yaml_string
 from engine.formats.sync.changes import Change
 from engine.formats.sync.nlu_file import LINE, Block, Example, NluFile, indent_of
-from engine.project.limits import quoted
 from engine.project.project import Row
+from engine.text import quoted
 
 _EMPTY_FILE = b'version: "3.1"\nnlu:\n'
 

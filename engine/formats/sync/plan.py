@@ -23,10 +23,9 @@ from engine.formats.sync.folder import RasaFolder, examples_in, markup_in
 from engine.formats.sync.merge import Choose, Conflict, Merge
 from engine.formats.sync.nlu_edits import FileEdit, NluEditor
 from engine.formats.sync.report import SyncReport, describe
-from engine.project.limits import quoted
 from engine.project.project import Project, Row
 from engine.project.store import ProjectStore
-from engine.text import tidy
+from engine.text import quoted, tidy
 
 MANY_DELETIONS = 10
 _NOT_YAML = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")

@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.formats.platforms.rasa.markup import retrieval_group
-from engine.formats.report import label_name, some
+from engine.formats.report import label_name
 from engine.formats.sources.source import Place
 from engine.formats.sync.changes import SIDES, Change, Examples, Side
 from engine.formats.sync.common_state import CommonState
 from engine.formats.sync.folder import RasaFolder
 from engine.formats.sync.merge import Conflict, Merge
 from engine.formats.sync.references import References
-from engine.project.limits import quoted
-from engine.text import counted
+from engine.text import counted, quoted, some
 
 SIDE_NAMES: dict[Side, str] = {"project": "the project", "rasa": "Rasa"}
 FIRST_SYNC = "This is the first sync with the folder: each side gets what it lacks, and nothing is deleted."

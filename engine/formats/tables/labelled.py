@@ -13,6 +13,7 @@ from engine.formats.tables.layout import Layout, Line, is_header
 from engine.formats.tables.packed import seems_packed, unpacked
 from engine.formats.tables.shapes import find_shape
 from engine.formats.tables.table import joined, laid_out
+from engine.text import some
 
 _FAQ_NAME_LENGTH = 80
 _SHAPE_NOTES = {
@@ -77,7 +78,7 @@ def _read_rows(layout: Layout, body: Iterable[tuple[Line, Place]], content: Cont
     above, others, descriptions = "", Counter[int](), Descriptions()
     faq_names: dict[str, str] = {}
     taken: set[str] = set()
-    doubtful: list[int] = []
+    doubtful: list[str] = []
     for line, place in body:
         texts = [text for index in layout.texts for text in unpacked(line.cell(index), layout.split)]
         if layout.subject is not None and (subject := line.cell(layout.subject)):
@@ -99,7 +100,7 @@ def _read_rows(layout: Layout, body: Iterable[tuple[Line, Place]], content: Cont
         if not texts and not (name and description):
             content.skip(NO_TEXT, place)
         if layout.split is options.split is None and any(map(seems_packed, texts)):
-            doubtful.append(line.number)
+            doubtful.append(str(line.number))
         if len(line.cells) > 2:
             others.update(index for index, cell in enumerate(line.cells) if cell.strip())
     descriptions.give_to(content, "descriptions that differ within an intent")
@@ -107,8 +108,7 @@ def _read_rows(layout: Layout, body: Iterable[tuple[Line, Place]], content: Cont
         name = listed([layout.header.cell(index)]) if layout.header else ""
         content.left_behind[f"cells of column {name or index + 1}"] += others[index]
     if doubtful:
-        more = f" and {len(doubtful) - 1:,} more" * (len(doubtful) > 1)
-        content.notes.append(f"Line {doubtful[0]}{more} may hold several examples in one cell; --split parts them.")
+        content.notes.append(f"Line {some(doubtful, 1)} may hold several examples in one cell; --split parts them.")
 
 
 def joining_note(names: Sequence[str]) -> str:

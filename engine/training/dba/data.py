@@ -10,9 +10,8 @@ from engine.errors import InputError
 from engine.formats.options import AUTOMATIC, Options
 from engine.formats.reading import read_rows
 from engine.formats.texts import read_texts
-from engine.project.limits import quoted
 from engine.project.project import Row
-from engine.text import fold
+from engine.text import fold, quoted
 from engine.training.tasks import Task, by_label, rows_of
 
 HELD_OUT_SHARE = 0.2

@@ -11,11 +11,10 @@ from engine.formats.platforms.rasa import markdown
 from engine.formats.platforms.rasa.markdown import add_example, declare_intent
 from engine.formats.platforms.rasa.markup import BLOCKS, as_markup, keeps_its_name, unescaped, without_escapes
 from engine.formats.platforms.yaml_output import Block, dump_yaml
-from engine.formats.report import some
 from engine.formats.sources.documents import Folded, line_of
 from engine.formats.sources.source import Place, Source
-from engine.project.limits import quoted
 from engine.project.project import Intent, Project
+from engine.text import quoted, some
 
 YAML = (".yml", ".yaml")
 _TOP_KEY = re.compile(r"""^ {0,2}["']?(nlu|stories|rules|responses|forms|flows)["']? *:""", re.M)
