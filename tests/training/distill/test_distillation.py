@@ -41,7 +41,7 @@ def start(tiny_transformer, tiny_model):
 
 @pytest.mark.parametrize("encoder", ["transformer", "cnn"])
 def test_the_student_comes_to_relate_texts_as_a_wider_teacher_does(start, encoder, monkeypatch):
-    monkeypatch.setattr("engine.training.distill.student.READ_TOGETHER", 64)
+    monkeypatch.setattr("engine.training.corpus.READ_TOGETHER", 64)
     monkeypatch.setattr("engine.training.distill.student.ALIGNED_ON", 200)
     run = start(encoder, replace(SETTINGS, steps=300))
 
