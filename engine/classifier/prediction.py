@@ -34,6 +34,8 @@ class Prediction:
     """The intents that the text says no to."""
     notes: tuple[str, ...] = ()
     """What the model could not read."""
+    may_refuse: str | None = None
+    """An intent whose score is held down, since the text may be asking for it or saying no to it."""
 
     @cached_property
     def _decision(self) -> Decision:

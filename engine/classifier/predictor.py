@@ -136,7 +136,8 @@ class Predictor:
         )
         refused = tuple(self.intents[intent] for intent in message.refused)
         passage = text if passage == text.strip() else passage
-        return Prediction(text, top, rule, passage, requests, corrections, refused, notes)
+        doubted = None if message.doubted is None else self.intents[message.doubted]
+        return Prediction(text, top, rule, passage, requests, corrections, refused, notes, doubted)
 
     def _notes(self, text: str, doubtful: bool) -> tuple[str, ...]:
         notes: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ Verdict = Literal["answer", "ask", "reject"]
 
 AUTO_THRESHOLD = 0.5
 """Each project's scores are calibrated so that in-domain and out-of-domain texts are equally likely here."""
-ASK_BAND = 1.2
+ASK_BAND = 1.1
 """How far below the threshold a score still earns a question. In log-odds, as are the next two."""
 ASK_MARGIN = 1.75
 """The lead over the runner-up that an answer needs, at a score of a half. It falls to a third of that at 1."""

@@ -155,6 +155,8 @@ def _remarks(prediction: "Prediction") -> Iterator[str]:
         yield f"closest: {prediction.best}, needs {prediction.threshold:.2f}"
     if prediction.refused:
         yield f"refuses {', '.join(prediction.refused)}"
+    if prediction.may_refuse:
+        yield f"may refuse {prediction.may_refuse}"
     if prediction.passage != prediction.text:
         yield f'from "{prediction.passage}"'
     for request in prediction.requests:

@@ -95,6 +95,8 @@ def test_a_refusal_is_not_acted_on(shop, text, refused):
     ("text", "intent"),
     [
         ("I cannot sign in", "login"),
+        ("do you not have a person I can talk to", "agent"),
+        ("my parcel never arrives", "track"),
         ("I don't want to cancel, I only want to know where the parcel is", "track"),
         ("I was going to ask where my parcel is", "track"),
         ("I don't know why I lost my password", "login"),
@@ -106,6 +108,17 @@ def test_a_refusal_is_not_acted_on(shop, text, refused):
 )
 def test_negative_words_still_make_requests(shop, text, intent):
     assert answer(shop, text) == intent
+
+
+def test_what_may_be_a_refusal_or_a_request_is_asked_about():
+    bot = Classifier.from_examples(
+        {**SHOP, "cover": ["reduce my cover", "cancel some cover", "drop the extras"]}
+    )
+    doubtful = [bot.predict(text) for text in ("no need to lower my cover", "I have no wish to reduce my cover")]
+    assert all(each.intent is None and not each.requests for each in doubtful)
+    agent = [*SHOP["agent"], "I don't want to chat with a bot"]
+    prediction = Classifier.from_examples({**SHOP, "agent": agent}).predict("I don't want to chat with a human")
+    assert (prediction.verdict, prediction.options[0], prediction.may_refuse) == ("ask", "agent", "agent")
 
 
 def test_an_intent_of_refusals_gets_them():

@@ -27,11 +27,11 @@ _WISH = (
 )
 _NO_COMMAND = (
     "forget|hesitate|know|have|understand|see|remember|recall|get|recogni[sz]e|think|mind|like|worry|care|seem|feel|you"
-    "|i|we|they|work|find|receive|use|\\w+ed|got|had|been|seen|heard|love"
+    "|i|we|they|work|find|receive|use|\\w+ed|\\w+[^\\Wsu]s|got|had|been|seen|heard|done|love"
 )
 _UNDERGOING = "getting|receiving|seeing|being|having|feeling|finding|understanding|hearing|managing"
 _LEAD_IN = (
-    r"(?P<kept>^|[:;,–—-]\s*|\b(?:please|pls|plz|kindly|just|actually|ok|okay|oh|wait|now|and|but|so|also|said|no"
+    r"(?P<kept>^|[:;,–—-]\s*|(?<!they\s)(?<!\bwe\s)(?<!\bi\s)\b(?:please|pls|plz|kindly|just|actually|ok|okay|oh|wait|now|and|but|so|also|said|no"
     r"|sure you|you do) )"
 )
 _COMMAND = rf"(?!\W*(?:{_NO_COMMAND})\b)"
@@ -42,10 +42,11 @@ _REFUSALS = [
         rf"\b(?P<kept>i am|i'm|we are|we're) (?:not|no longer) (?=(?!{_UNDERGOING})\w+ing\b)",
         rf"\b(?P<kept>i|we) (?:won't|(?:will|shall|would) (?:not|never))\b(?! be\b){_COMMAND}",
         rf"{_LEAD_IN}(?:do not|don't|never)\b(?:,[\w\s]{{1,30}},)?(?:{_COMMAND}|(?= have (?:any|some)(?:one|body)))",
-        rf"\b(?P<kept>(?:rather|prefer|decided|said|you|you please|better|to) )not\b{_COMMAND}",
+        rf"\b(?P<kept>(?:rather|prefer|decided|said|(?<!\bdo\s)you|you please|better|to) )not\b{_COMMAND}",
         r"(?<!\bi\s)\b(?P<kept>should|must|need)(?: not|n't)\b(?! have\b)",
         r"\b(?:there(?:'s| is) )?no (?:need|reason|plans?|wish|desire|intention|interest)(?: (?:to|for|of|in)\b|$)",
-        r"\b(?:refuse to|decided against|do without|stop (?:trying|asking me) to|no(?:body| one) (?:needs|has) to)\b",
+        r"(?:^|(?<=\bi\s)|(?<=\bwe\s))refuse to\b",
+        r"\b(?:decided against|do without|stop (?:trying|asking me) to|no(?:body| one) (?:needs|has) to)\b",
         r"\bchanged my mind about(?= \w+ing)|\b(?:was|were) (?:going|about|planning) to(?! ask)\b(?=.*\bbut$)",
         r"^(?:forget about|never\s*mind(?: about)?|under no circumstances|skip(?= the)|no longer(?= \w+ing))\b",
         r"^no (?=(?!more\b)\w[\w\s]{2,40}(?:,|\s)\s*(?:thanks|thank you|please|needed|required|necessary)\W*$)",
@@ -150,6 +151,18 @@ def could_refuse(negation: Negation, asserted: set[str]) -> bool:
     return bool(trouble) and len(content_words(denied[: trouble.start() if trouble else 0])) <= 1
 
 
+class Gains(NamedTuple):
+    """How much higher, in log-odds, an intent scores without the negation when the text may refuse it, and does."""
+
+    doubtful: float
+    sure: float
+
+
+USUAL = Gains(-0.6, 0.25)
+NEGATION_FITS = Gains(0.0, 1.25)
+"""For an intent that people ask for by saying what they don't want."""
+
+
 class Polarity(NamedTuple):
     """How one intent's examples use negation."""
 
@@ -183,24 +196,17 @@ class Polarity(NamedTuple):
         is_ending = 3 * sum(bool(ENDING.search(example)) for example in plain) > len(plain)
         return cls(negated - affirmed, affirmed - negated, asserted - negated, has_refusals, is_ending, reports >= 0)
 
-    def least_gain(self, negation: Negation) -> float | None:
-        """How much higher, in log-odds, the intent must score without the negation to count as refused.
-
-        None where the wording already shows that the negation is part of the request.
-        """
+    def gains(self, negation: Negation) -> Gains | None:
+        """None where the wording already shows that the negation is part of the request."""
         words = content_words(negation.scope)
         if negation.kind == "denial":
-            denies = could_refuse(negation, self.asserted) and self.negated.isdisjoint(words[:1])
-            return (ANY_BUT_A_COLLAPSE if self.affirmed.intersection(words[:1]) else SLIGHT_LOSS) if denies else None
+            return USUAL if could_refuse(negation, self.asserted) and self.negated.isdisjoint(words[:1]) else None
         negated, affirmed = self.negated.intersection(words), self.affirmed.intersection(words)
         if self.has_refusals and negated and len(negated) >= len(affirmed):
-            return CLEAR_GAIN if affirmed else None
+            return NEGATION_FITS if affirmed else None
         is_fault = TROUBLE.search(negation.scope) and not _REPORTING.search(negation.scope)
         if self.is_report and (is_fault or _SUFFERED.search(negation.scope)):  # not to want a fault is to complain
-            return CLEAR_GAIN
+            return NEGATION_FITS
         if not ENDING.search(negation.affirmed) and (self.is_ending or _ANY_MORE.search(negation.scope)):
-            return CLEAR_GAIN if self.is_ending else 0.0
-        return CLEAR_GAIN if self.has_refusals and not affirmed else ANY_BUT_A_COLLAPSE
-
-
-CLEAR_GAIN, SLIGHT_LOSS, ANY_BUT_A_COLLAPSE = 1.5, -0.5, -2.0
+            return NEGATION_FITS
+        return NEGATION_FITS if self.has_refusals and not affirmed else USUAL
