@@ -107,7 +107,7 @@ class FewshotApp(TypeAheadApp):
                 await self.open(store)
 
         source, self._source = self._source, None
-        self.push_screen(StartScreen(Path.cwd(), source, can_go_back=self.state is not None), chosen)
+        self.push_screen(StartScreen(source, can_go_back=self.state is not None), chosen)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The start screen has no palette. A dialog does not count, or the footer beneath it would change."""

@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.formats.content import Content
 from engine.formats.merging import merge
 from engine.formats.report import Report, model_note
+from engine.formats.sync.plan import remember_import
 from engine.paths import real_path
 from engine.project.project import Project
 from engine.project.store import ProjectStore
@@ -48,8 +49,10 @@ def import_into(
     store = ProjectStore.open(path) if as_tests or os.path.lexists(path) else None
     if dry_run:
         edit(store.project if store else Project())
-    elif store:
+        return reports[-1]
+    if store:
         store.apply("import", edit)
     else:
-        ProjectStore.create(path, edit(Project()), [Path(content.name) for content in contents])
+        store = ProjectStore.create(path, edit(Project()), [Path(content.name) for content in contents])
+    remember_import(path, store.project, contents[-1])
     return reports[-1]

@@ -10,10 +10,15 @@ from typing import Annotated
 
 import typer
 
+from engine.errors import InputError
 from engine.progress import SILENT, Progress
 from engine.text import printable
 
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's .toml file.")]
+TextColumnOption = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="The file's texts: a column's name, or its number from 1.")
+]
+LabelColumnOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's intents, likewise.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -30,6 +35,13 @@ HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
 
 to_json = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 """In ASCII, which is safe in any terminal and any locale."""
+
+
+def one_column(given: Sequence[str] | None) -> str | None:
+    """`predict --column` can be repeated, so people try it here, where the last would silently win."""
+    if given and len(given) > 1:
+        raise InputError("--text-column names one column; without it, a subject and a body are read together")
+    return given[0] if given else None
 
 
 def open_closed_streams() -> None:

@@ -9,7 +9,18 @@ import typer
 
 from engine.errors import InputError
 from engine.evaluation.problems.problem import Kind
-from fewshot_tui.cli.console import JsonOption, ProjectArgument, progress_bar, say, show, show_json, show_table
+from fewshot_tui.cli.console import (
+    JsonOption,
+    LabelColumnOption,
+    ProjectArgument,
+    TextColumnOption,
+    one_column,
+    progress_bar,
+    say,
+    show,
+    show_json,
+    show_table,
+)
 
 if TYPE_CHECKING:
     from engine.evaluation.report.document import Document
@@ -17,8 +28,6 @@ if TYPE_CHECKING:
 LISTED, LONGEST_CELL = 10, 60
 
 TestOption = Annotated[Path | None, typer.Option("--test", metavar="FILE", help="Measure on this labelled file.")]
-TextColumnOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's column of texts.")]
-LabelColumnOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's column of intents.")]
 FullOption = Annotated[bool, typer.Option("--full", help="List every row, not only the first ten.")]
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="OUT", help="Also write a report: OUT.html, or OUT.md.")
@@ -83,7 +92,7 @@ def evaluate(
     if report:
         check_report_path(report, sources)
     limits = Limits(min_accuracy, min_f1, max_eer, max_far, max_frr, min_recall)
-    options = Options(text_column=text_column, label_column=label_column)
+    options = Options(text_column=one_column(text_column), label_column=label_column)
     with progress_bar() as progress:
         request = Request(test, options, estimate, limits, old, set_goal)
         assessment = assess(Version(project.name, loaded, project), request, build, progress)
@@ -135,7 +144,7 @@ def diff(
     sources = [path for path in (before.path, after.path, test) if path]
     if report:
         check_report_path(report, sources)
-    options = Options(text_column=text_column, label_column=label_column)
+    options = Options(text_column=one_column(text_column), label_column=label_column)
     with progress_bar() as progress:
         comparison = compare(before, after, build, progress, test, options, folds=estimate)
     if report:

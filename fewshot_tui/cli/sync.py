@@ -33,7 +33,10 @@ def sync(
     if json:
         show_json({"dry_run": dry_run, **report.to_dict()})
     else:
-        _show_changes(report, project, folder)
+        if existed:
+            _show_changes(report, project, folder)
+        else:
+            show(f"{project}: {report.sides['project'].summary or 'no examples'}")
         _show_the_rest(report)
         if dry_run:
             show("Dry run: nothing was changed.")

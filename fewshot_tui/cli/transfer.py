@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from engine.text import counted
-from fewshot_tui.cli.console import JsonOption, ProjectArgument, progress_bar, say, show, show_json
+from fewshot_tui.cli.console import (
+    JsonOption,
+    LabelColumnOption,
+    ProjectArgument,
+    TextColumnOption,
+    one_column,
+    progress_bar,
+    say,
+    show,
+    show_json,
+)
 
 if TYPE_CHECKING:
     from engine.formats.report import Report
 
-_COLUMN = "a name, or a number from 1"
 _FORMATS = "csv, jsonl, rasa, watson-csv, semantic-router, semantic-router-0 (for 0.x) or standalone."
 
 
@@ -20,8 +29,8 @@ def import_files(
     into: Annotated[Path, typer.Option(metavar="PROJECT", help="The project's .toml file, made if it is absent.")],
     as_tests: Annotated[bool, typer.Option("--as-tests", help="Save the rows as tests, not as examples.")] = False,
     model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="The project's model.")] = None,
-    text_column: Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The texts: {_COLUMN}.")] = None,
-    label_column: Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The intents: {_COLUMN}.")] = None,
+    text_column: TextColumnOption = None,
+    label_column: LabelColumnOption = None,
     header: Annotated[bool | None, typer.Option("--header/--no-header", help="Whether a table has a header.")] = None,
     layout: Annotated[
         Literal["list", "columns", "rows", "faq", "descriptions"] | None,
@@ -62,9 +71,9 @@ def import_files(
     from engine.formats.options import Options
     from engine.formats.reading import read_content
 
-    markers = tuple(out_of_domain or ())
+    column, markers = one_column(text_column), tuple(out_of_domain or ())
     options = Options(
-        format, text_column, label_column, header, sheet, language, encoding, empty_label, markers, layout, split
+        format, column, label_column, header, sheet, language, encoding, empty_label, markers, layout, split
     )
     existed = into.exists()
     report = import_into(

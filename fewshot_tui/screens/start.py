@@ -20,7 +20,7 @@ from engine.project.store import ProjectStore
 from fewshot_tui.demo import DEMOS, copy_demo, demo_is_changed, set_demo_aside
 from fewshot_tui.job import explain
 from fewshot_tui.screens.dialogs.ask import AskText
-from fewshot_tui.screens.dialogs.pick_file import PickFile
+from fewshot_tui.screens.dialogs.pick_file import PickFile, working_folder
 from fewshot_tui.widgets.bars import bar
 from fewshot_tui.widgets.key_bar import KeyBar
 from fewshot_tui.widgets.rows import RowList
@@ -63,9 +63,9 @@ class StartScreen(Screen[ProjectStore | None]):
         Binding("escape", "dismiss", "back"),
     ]
 
-    def __init__(self, folder: Path, source: Path | None = None, *, can_go_back: bool) -> None:
+    def __init__(self, source: Path | None = None, *, can_go_back: bool) -> None:
         super().__init__()
-        self._folder = folder
+        self._folder = working_folder()
         self._source = source
         self._can_go_back = can_go_back
         self._rows: RowList[_Offer] = RowList(_draw, one_click=True)

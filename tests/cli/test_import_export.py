@@ -179,3 +179,9 @@ def test_a_new_project_in_another_language_gets_the_multilingual_model(folder, c
     assert read_project(folder / "new.toml").model in capsys.readouterr().out
     main(["import", "es.csv", "--into", "own.toml", "--model", "intents-en"])
     assert [read_project(folder / name).model for name in ("new.toml", "own.toml")] == ["intents-multi", "intents-en"]
+
+
+@pytest.mark.parametrize("command", ["import more.csv --into bot.toml", "eval bot.toml --test more.csv"])
+def test_a_second_text_column_is_refused_and_not_dropped(command, capsys):
+    assert main([*command.split(), "--text-column", "text", "--text-column", "reply"]) == 2
+    assert "names one column" in capsys.readouterr().err

@@ -1,5 +1,6 @@
 """The examples in a Rasa project's folder."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -11,6 +12,10 @@ from engine.formats.sync.changes import Examples
 from engine.formats.sync.nlu_file import NluFile
 from engine.paths import real_path
 from engine.project.limits import clean_name, clean_text
+
+
+def has_domain(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in ("domain.yml", "domain.yaml", "domain"))
 
 
 class RasaFolder:
@@ -31,7 +36,7 @@ class RasaFolder:
             elif real_path(path / name) not in files:
                 files[real_path(path / name)] = _checked(NluFile(path / name, member.data))
         self.files = list(files.values())
-        if not self.files and not any((path / name).exists() for name in ("domain.yml", "domain.yaml", "domain")):
+        if not self.files and not has_domain(path):
             found = f" ({self.notes[0]})" if self.notes else ""
             raise InputError(f"{path}: has no domain, and no YAML with `nlu:`{found}; name a Rasa project's folder")
         for file in self.files:

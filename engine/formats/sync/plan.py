@@ -7,22 +7,24 @@ failure or a kill, the next sync finds what is left to do.
 import re
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.files import is_read_only, new_file
-from engine.formats.content import is_marker
+from engine.formats.content import Content, is_marker
 from engine.formats.platforms.rasa.markup import keeps_its_name, retrieval_group
+from engine.formats.platforms.rasa.nlu import READER
 from engine.formats.sync import project_edits
 from engine.formats.sync.changes import OTHER, SIDES, Examples, Side
 from engine.formats.sync.common_state import CommonState, load_state, save_state, state_file
-from engine.formats.sync.folder import RasaFolder, examples_in, markup_in
+from engine.formats.sync.folder import RasaFolder, examples_in, has_domain, markup_in
 from engine.formats.sync.merge import Choose, Conflict, Merge
 from engine.formats.sync.nlu_edits import FileEdit, NluEditor
 from engine.formats.sync.report import SyncReport, describe
+from engine.paths import real_path
 from engine.project.project import Project, Row
 from engine.project.store import ProjectStore
 from engine.text import quoted, tidy
@@ -120,6 +122,22 @@ def sync(path: Path, folder: Path, prefer: Side | None = None, *, dry_run: bool 
             ProjectStore.create(path, plan.after, [file.path for file in plan.folder.files])
         plan.finish()
     return plan.report
+
+
+def remember_import(path: Path, project: Project, content: Content) -> None:
+    """An import that leaves the project with a Rasa bot's examples, and no others, counts as their first sync.
+
+    Without that, the first sync would bring back whatever was deleted in between.
+    """
+    if content.format != READER.title:
+        return
+    source = real_path(Path(content.name))
+    folder = next(filter(has_domain, (source, *source.parents[:3])), source)  # as from data/nlu/faq.yml
+    with suppress(InputError):  # no Rasa folder, or one that a sync would refuse too
+        plan = plan_sync(path, project, RasaFolder(folder))
+        report = plan.report
+        if plan.common is None and not (report.changed or report.conflicts or report.not_synced):
+            plan.finish()
 
 
 def _refusal(project: Project, rasa: Examples) -> Callable[[Row], str | None]:

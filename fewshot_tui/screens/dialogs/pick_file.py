@@ -10,6 +10,14 @@ from engine.text import fold
 from fewshot_tui.screens.dialogs.pick import Choice, Pick
 
 
+def working_folder() -> Path:
+    """The home folder stands in for one that was deleted while the app was open."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return Path.home()
+
+
 class PickFile(Pick[Path]):
     """Type a path, or walk the folders. `suffixes` limits the files listed; any file can still be typed."""
 

@@ -14,13 +14,14 @@ from engine.formats.merging import merge
 from engine.formats.reading import read_content
 from engine.formats.report import FileReport
 from engine.formats.sources.source import Source
+from engine.formats.sync.plan import remember_import
 from engine.paths import real_path, typed_text
 from engine.progress import Progress
 from engine.project.project import Project
 from fewshot_tui.job import Job
 from fewshot_tui.screens.dialogs.dialog import Dialog
 from fewshot_tui.screens.dialogs.pick import Choice
-from fewshot_tui.screens.dialogs.pick_file import PickFile
+from fewshot_tui.screens.dialogs.pick_file import PickFile, working_folder
 from fewshot_tui.screens.transfer.option_fields import OptionFields
 from fewshot_tui.screens.transfer.preview import Preview
 from fewshot_tui.state import State
@@ -33,12 +34,12 @@ _WHOLE_FOLDER = "(this whole folder)"
 class PickSource(PickFile):
     """Offers each folder itself too, since a Rasa project or a Dialogflow agent is one."""
 
-    def __init__(self, folder: Path, title: str = "Import") -> None:
+    def __init__(self, title: str = "Import") -> None:
         prompt = (
             "A spreadsheet, JSON Lines, a list of tools, or a bot from Rasa, Watson, Dialogflow, Azure, Alexa, Lex and "
             "others. You see a preview first."
         )
-        super().__init__(title, folder, prompt)
+        super().__init__(title, working_folder(), prompt)
 
     def matching(self, typed: str) -> list[Choice[Path]]:
         choices, typed = super().matching(typed), typed_text(typed)
@@ -183,16 +184,20 @@ def announce(app: App[Any], report: FileReport) -> None:
 
 
 def start_import(app: App[Any], state: State, *, as_tests: bool = False) -> None:
+    def saved(report: FileReport) -> None:
+        project = state.project
+        Job(app).start(lambda _: remember_import(state.path, project, report.content), lambda _: announce(app, report))
+
     def agreed(report: FileReport | None) -> None:
         if report:
             state.edit(
                 f"import {Path(report.content.name).name}",
                 lambda project: merge(project, [report.content], as_tests=report.as_tests).project,
-                lambda: announce(app, report),
+                lambda: saved(report),
             )
 
     def picked(path: Path | None) -> None:
         if path:
             app.push_screen(ImportDialog(path, state, as_tests=as_tests), agreed)
 
-    app.push_screen(PickSource(Path.cwd(), "Import tests" if as_tests else "Import"), picked)
+    app.push_screen(PickSource("Import tests" if as_tests else "Import"), picked)

@@ -12,6 +12,7 @@ from textual.widgets import Static
 from engine.errors import InputError
 from engine.formats.merging import merge
 from engine.formats.report import FileReport, model_note
+from engine.formats.sync.plan import remember_import
 from engine.paths import real_path, typed_text
 from engine.progress import Progress
 from engine.project.file import read_project
@@ -66,6 +67,7 @@ class ImportOffer(PreviewDialog[ProjectStore]):
             store = ProjectStore.open(path) if path.exists() else ProjectStore.create(path, Project(), [self._source])
             before = store.project
             store.apply(f"import {Path(report.content.name).name}", edit)
+            remember_import(path, store.project, report.content)
             return store, model_note(before, store.project)
 
         def saved(result: tuple[ProjectStore, str]) -> None:
@@ -90,6 +92,6 @@ def offer_import(app: App[Any], source: Path | None, then: Callable[[ProjectStor
             then(store)
 
     if source is None:
-        app.push_screen(PickSource(Path.cwd()), lambda path: offer_import(app, path, then) if path else None)
+        app.push_screen(PickSource(), lambda path: offer_import(app, path, then) if path else None)
     else:
         app.push_screen(ImportOffer(source), made)

@@ -13,7 +13,7 @@ from textual.widgets import Static
 from engine.errors import InputError
 from engine.formats.sync.changes import Side
 from engine.formats.sync.common_state import synced_folders
-from engine.formats.sync.folder import RasaFolder
+from engine.formats.sync.folder import RasaFolder, has_domain
 from engine.formats.sync.merge import Conflict
 from engine.formats.sync.plan import SyncPlan, plan_sync
 from engine.formats.sync.report import SIDE_NAMES, SyncReport, by_file, conflict_title
@@ -23,7 +23,7 @@ from engine.text import counted
 from fewshot_tui.job import Job
 from fewshot_tui.screens.dialogs.dialog import Dialog
 from fewshot_tui.screens.dialogs.pick import Choice
-from fewshot_tui.screens.dialogs.pick_file import PickFile
+from fewshot_tui.screens.dialogs.pick_file import PickFile, working_folder
 from fewshot_tui.state import State
 from fewshot_tui.widgets.rows import RowList
 from fewshot_tui.widgets.text import plain
@@ -32,13 +32,13 @@ _THIS_FOLDER = "(this folder)"
 
 
 def _is_rasa(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in ("domain.yml", "domain.yaml", "config.yml"))
+    return has_domain(folder) or os.path.lexists(folder / "config.yml")
 
 
 class PickRasaFolder(PickFile):
     def __init__(self) -> None:
         prompt = "The Rasa project's folder, which has domain.yml and data/. You see a preview first."
-        super().__init__("Sync with Rasa", Path.cwd(), prompt)
+        super().__init__("Sync with Rasa", working_folder(), prompt)
 
     def matching(self, typed: str) -> list[Choice[Path]]:
         found = [choice for choice in super().matching(typed) if choice.name.endswith(os.sep)]
@@ -99,13 +99,15 @@ class SyncDialog(Dialog[None]):
     BINDINGS = [
         Binding("enter", "accept", "sync", priority=True),
         Binding("enter", "close", "close", priority=True),
+        Binding("escape", "cancel", "cancel"),
+        Binding("escape", "close", show=False),
         Binding("p", "keep('project')", "keep project's"),
         Binding("r", "keep('rasa')", "keep Rasa's"),
         Binding("f", "folder", "other folder"),
     ]
 
     def __init__(self, state: State, folder: Path) -> None:
-        near = folder.is_relative_to(here := real_path(Path.cwd())) and folder != here
+        near = folder.is_relative_to(here := real_path(working_folder())) and folder != here
         self._state, self._folder = state, folder.relative_to(here) if near else folder
         super().__init__(f"Sync with {self._folder}")
         self._rows: RowList[_Line] = RowList(_draw, "Comparing…", key=lambda line: line.conflict or line)
@@ -125,7 +127,7 @@ class SyncDialog(Dialog[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "keep":
             return bool(self._rows.current and self._rows.current.conflict) and not self._writing
-        if action in ("accept", "folder"):
+        if action in ("accept", "folder", "cancel"):
             return not (self._done or self._writing)
         return self._done if action == "close" else not self._writing
 

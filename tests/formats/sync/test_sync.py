@@ -243,3 +243,29 @@ def test_the_command_reports_and_exits_1_on_a_conflict(bot, capsys):
     assert main([*command, "--prefer", "rasa", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["project"]["changes"][0]["new"] == {"text": "square up", "label": "pay"}
     assert main(["sync", str(bot.folder), str(bot.path)]) == main([*command[:2], str(bot.home / "none")]) == 2
+
+
+@pytest.mark.parametrize("source", ["", "data"])
+def test_edits_made_between_an_import_and_the_first_sync_reach_rasa(make_bot, tmp_path, source):
+    bot = make_bot(tmp_path)
+    rasa = bot.files()
+    assert main(["import", str(bot.folder / source), "--into", str(bot.path)]) == 0
+    assert rasa.items() <= bot.files().items()
+    bot.edit(bulk.delete_examples, [SETTLE])
+    bot.edit(edits.rename_intent, "greet", "hello")
+    assert not bot.sync().conflicts and bot.agrees and SETTLE not in bot.rasa_rows
+
+
+def test_an_import_of_part_of_a_bot_deletes_nothing_at_the_first_sync(make_bot, tmp_path):
+    bot = make_bot(tmp_path)
+    rows = bot.rasa_rows
+    assert main(["import", str(bot.folder / "data/nlu.yml"), "--into", str(bot.path)]) == 0
+    bot.sync()
+    assert bot.agrees and bot.rasa_rows == rows
+
+
+def test_a_sync_that_makes_the_project_counts_the_examples_and_lists_none(make_bot, tmp_path, capsys):
+    bot = make_bot(tmp_path)
+    assert main(["sync", str(bot.path), str(bot.folder)]) == 0
+    shown = capsys.readouterr().out
+    assert "4 intents added, 11 examples added" in shown and "hello there" not in shown
