@@ -32,7 +32,7 @@ def _section(title: str, text: str, commands: list[Command]) -> Content:
 
 class HelpScreen(Dialog[None]):
     DEFAULT_CSS = """
-    HelpScreen > #box { width: 88; height: 100%; max-height: 44; padding-top: 0; }
+    HelpScreen > #box { width: 88; height: 100%; max-height: 44; padding: 0 1; }
     HelpScreen VerticalScroll { height: 1fr; }
     HelpScreen VerticalScroll Static { padding-right: 1; }
     """

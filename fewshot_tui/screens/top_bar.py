@@ -40,10 +40,9 @@ class TopBar(View):
     def _summary(self, width: int) -> Content:
         state = self.state
         intents = state.project.intents
-        parts = [
-            plain(counted(len(intents), "intent"), "$muted"),
-            plain(counted(sum(len(intent.examples) for intent in intents), "example"), "$muted"),
-        ]
+        parts = [plain(counted(len(intents), "intent"), "$muted")]
+        if examples := sum(len(intent.examples) for intent in intents):
+            parts.append(plain(counted(examples, "example"), "$muted"))
         if state.progress:
             stage, done, total = state.progress
             parts.append(plain(f"{stage} {done / max(1, total):.0%}", "$primary"))

@@ -20,11 +20,11 @@ T = TypeVar("T")
 
 
 def with_words(typed: str, items: Sequence[T], folded: Sequence[str]) -> list[T]:
-    """The items whose folded texts have all the typed words, with an exact match first."""
+    """The items whose folded texts have all the typed words, with an exact match first, and then the whole phrase."""
     wanted, found = fold(typed), list(zip(folded, items, strict=True))
     for word in wanted.split():
         found = [pair for pair in found if word in pair[0]]
-    return [item for _, item in sorted(found, key=lambda pair: pair[0] != wanted)]
+    return [item for _, item in sorted(found, key=lambda pair: (pair[0] != wanted, wanted not in pair[0]))]
 
 
 class RowList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):

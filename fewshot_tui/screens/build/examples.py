@@ -85,7 +85,8 @@ class ExamplesPanel(Panel):
         self.label = label
         self.border_title = plain(label_name(label) if label or project.intents or examples else self.TITLE)
         self._description.display = intent is not None
-        self._description.update(plain((intent and intent.description) or "+ describe it"), layout=False)
+        self._description.set_class(not examples, "-whole")
+        self._description.update(plain((intent and intent.description) or "+ describe it"), layout=not examples)
         if intent:
             self._rows.empty = ONLY_DESCRIBED if intent.description else NO_EXAMPLES
         else:

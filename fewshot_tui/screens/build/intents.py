@@ -13,7 +13,8 @@ from engine.project.project import Intent, Project
 from engine.text import counted, tidy
 from fewshot_tui.screens.dialogs.ask import AskEdit, Confirm, typed_score
 from fewshot_tui.screens.dialogs.pick import Picked, PickIntent
-from fewshot_tui.state import Change
+from fewshot_tui.state import Change, State
+from fewshot_tui.widgets.field import Field
 from fewshot_tui.widgets.link import Link
 from fewshot_tui.widgets.panel import Panel
 from fewshot_tui.widgets.rows import RowList
@@ -27,6 +28,22 @@ class _Entry(NamedTuple):
     @property
     def label(self) -> str | None:
         return self.intent.name if self.intent else None
+
+
+class _NewIntent(AskEdit):
+    DEFAULT_CSS = "_NewIntent #about { margin-top: 1; }"
+
+    def __init__(self, state: State) -> None:
+        prompt = "Name what the user wants, such as track_order. The words of the name count as evidence."
+        super().__init__(state, "add an intent", self._add, title="New intent", prompt=prompt)
+        self._about = Field(placeholder="Tab to describe it. With a description, examples are optional.", id="about")
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield self._about
+
+    def _add(self, project: Project, name: str) -> Project:
+        return edits.add_intent(project, name, self._about.value)
 
 
 class IntentsPanel(Panel):
@@ -113,9 +130,9 @@ class IntentsPanel(Panel):
         return self.intent
 
     def action_add(self) -> None:
-        prompt = "Name what the user wants, such as track_order. The words of the name count as evidence."
-        dialog = AskEdit(self.state, "add an intent", edits.add_intent, title="New intent", prompt=prompt)
-        self.app.push_screen(dialog, lambda name: self.choose(tidy(name), to_add=True) if name else None)
+        self.app.push_screen(
+            _NewIntent(self.state), lambda name: self.choose(tidy(name), to_add=True) if name else None
+        )
 
     def action_rename(self) -> None:
         if intent := self._selected():

@@ -88,6 +88,7 @@ class ProbePanel(Panel):
         self.history = History()
         self.nearest: RowList[Neighbour] = RowList(_draw_neighbour, one_click=True, quiet=True, id="nearest")
         self.nearest.can_focus = False
+        self._nearest_heading = Static("Nearest examples", classes="heading")
         self._notes = Static(id="notes")
         self._marks, self._message, self._encoded = self.field.marks, MessageView(id="message"), _Encoded()
         self._scoring, self._searching, self._explaining = Job(self), Job(self), Job(self)
@@ -97,11 +98,13 @@ class ProbePanel(Panel):
         yield self._message
         yield self._notes
         yield self.verdict
-        yield Static("Nearest examples", classes="heading")
+        yield self._nearest_heading
         yield self.nearest
         yield self.history
 
     def state_changed(self, change: Change) -> None:
+        if Change.PROJECT in change:
+            self._nearest_heading.display = self.nearest.display = any(self.state.project.rows())
         if Change.SCORES in change:
             self._score()
         elif Change.THRESHOLD in change:

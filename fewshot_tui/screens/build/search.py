@@ -120,8 +120,9 @@ class Search(Dialog[Found]):
             return [items[at] for at in similar_texts(predictor.model, [each.shown for each in items], words, progress)]
 
         def arrived(similar: list[Found] | None) -> None:
-            results.similar = similar
-            results.show(results.items)
+            if similar is not results.similar:
+                results.similar = similar
+                results.show(results.items)
             if index is not None:
                 results.rows.show(results.rows.items, index)
             self._retitle()

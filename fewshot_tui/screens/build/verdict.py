@@ -1,6 +1,7 @@
 """The probe's verdict, with a bar for each of the top intents."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -81,10 +82,10 @@ class VerdictView(View):
             lines = (Content.assemble("\n", (key, "bold $primary"), " ", what) for key, what in steps)
             return Content.assemble("There are no intents yet, so every text is out of domain.\n", *lines)
         advice = plain("Each key you type is scored at once.", "$muted")
-        samples = [test.text for test in project.tests if test.label] or [row.text for row in project.rows()][:1]
-        if not samples:
+        sample = next(chain((test for test in project.tests if test.label), project.rows()), None)
+        if sample is None:
             return advice
-        return Content.assemble(advice, "\n\n", plain(f"Try {quoted(samples[0], 60)}, then something off topic."))
+        return Content.assemble(advice, "\n\n", plain(f"Try {quoted(sample.text, 60)}, then something off topic."))
 
     def _lines(self, prediction: "Prediction") -> list[Content]:
         width, height = self.size

@@ -86,9 +86,10 @@ def _axis(width: int, floor: int, threshold: float, equal_error: float | None) -
     plots.write(row, width, " 1", "$muted")
     at = plots.column_of(threshold, width)
     row[floor:at] = [("░", LINE)] * (at - floor)
-    if at - floor >= 7:
-        plots.write(row, floor + 1, "ask", LINE)
     meet = None if equal_error is None else plots.column_of(equal_error, width)
+    clear = [start for start in range(floor + 1, at - 3) if meet not in range(start, start + 3)]
+    if clear:
+        plots.write(row, clear[0], "ask", LINE)
     # The number goes on the side where it does not hide the equal-error mark.
     left = at + 7 > width or (meet is not None and meet > at >= 6)
     if meet is not None:

@@ -36,12 +36,12 @@ class Figures(View):
         room = self.size.width - VERDICT_WIDTH - VALUE_WIDTH - 12
         setting = "Always answers" if rule.policy == "always_answer" else f"At {rule.threshold:.2f}"
         setting += " auto" * (self.state.automatic and rule.policy != "always_answer")
-        heads = cell("In domain", room + VALUE_WIDTH + 1, "bold $primary"), (" Off topic", "bold $accent")
+        heads = cell("In domain", room + VALUE_WIDTH - 2, "bold $primary"), ("Out of domain", "bold $accent")
         yield Content.assemble(cell(setting, VERDICT_WIDTH + 1, "bold $warning"), *heads)
         for (name, inside, outside, _), style in zip(verdict_figures(outcomes, rule), VERDICT_STYLES, strict=True):
             share = percent(inside).rjust(VALUE_WIDTH), "bold"
-            off_topic = ("" if outside is None else percent(outside)).rjust(11), "bold"
-            yield Content.assemble(cell(name, VERDICT_WIDTH), share, " ", bar(inside or 0, room, style), off_topic)
+            out_of_domain = ("" if outside is None else percent(outside)).rjust(11), "bold"
+            yield Content.assemble(cell(name, VERDICT_WIDTH), share, " ", bar(inside or 0, room, style), out_of_domain)
 
     def _figures(self, figures: Sequence[Figure], height: int) -> list[Content]:
         """A line each for as many as leave room for the rest, which share lines and go without their meanings."""

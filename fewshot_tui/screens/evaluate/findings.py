@@ -65,7 +65,8 @@ class Findings(Panel):
             for listing in self._lists
         ]
         self._choices.show(labels, self.position)
-        hints = [*self.listing.HINTS, *[("ctrl+a", "mark all")] * (bool(self.listing.HINTS) and not narrow)]
+        edits = self.listing.HINTS if self.listing.rows.items else ()
+        hints = [*edits, *[("ctrl+a", "mark all")] * (bool(edits) and not narrow)]
         subtitle = key_hints(*hints, ("slash", "filter"), ("z", "full" if narrow else "full screen"))
         if subtitle.plain != self._subtitle:
             self._subtitle, self.border_subtitle = subtitle.plain, subtitle

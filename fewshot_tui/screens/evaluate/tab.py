@@ -179,7 +179,7 @@ class EvaluateTab(Tab):
             return "Measuring…" if self._job.running or not self._status else self._status
         if self.source == "tests":
             return "There are no saved tests. Add some in the Tests list, or press s for the estimate."
-        return " ".join(evaluation.notes)
+        return " ".join([*evaluation.notes, "Press 5 to add tests, or o to open a file."])
 
     def _draw_sources(self) -> None:
         tests = len(self.state.project.tests)

@@ -56,7 +56,9 @@ class ExportDialog(Dialog[None]):
     def __init__(self, state: State) -> None:
         super().__init__("Export")
         self._state = state
-        self._field = Field(f"{state.path.stem}.csv", "The file to write")
+        # Descriptions alone make a classifier, but no file of examples.
+        self._first = _FORMATS[0 if any(state.project.rows()) else -1]
+        self._field = Field(state.path.stem + "".join(self._first.suffixes[:1]), "The file to write")
         self._formats: RowList[_Format] = RowList(_draw)
         self._formats.can_focus = False
         self._outlook = Static()
@@ -79,7 +81,7 @@ class ExportDialog(Dialog[None]):
         )
 
     def on_mount(self) -> None:
-        self._formats.show(_FORMATS, 0)
+        self._formats.show(_FORMATS, _FORMATS.index(self._first))
         self._field.suggest(self._field.value)
 
     def action_move(self, step: int) -> None:

@@ -92,3 +92,23 @@ async def test_an_intent_gets_a_threshold_of_its_own_and_loses_it(drive):
         assert ui.state.predictor.rule.threshold_of("balance") == 0.9 and "≥0.90" in ui.text
         await ui.press("t", "backspace", "enter")
         assert find_intent(ui.saved, "balance").threshold is None
+
+
+async def test_a_router_is_built_from_descriptions_by_keyboard(drive):
+    description = "Tell the weather of today and the forecast for any city"
+    async with drive(Project(), size=(80, 24)) as ui:
+        await ui.press("ctrl+n")
+        await ui.type("weather")
+        await ui.press("tab")
+        await ui.type(description)
+        await ui.press("enter")
+        assert find_intent(ui.saved, "weather").description == description
+        assert "city" in ui.text and "1 intent" in ui.lines[0] and "Nearest examples" not in ui.text
+        await ui.press("f6")
+        assert "▸Standalone" in ui.text and "no examples to export" not in ui.text
+        await ui.press("escape", "f3")
+        assert "Press 5" in ui.text and "fix all" not in ui.text
+        await ui.press("f2")
+        await ui.type("will it rain")
+        await ui.press("enter")
+        assert "Nearest examples" in ui.text

@@ -4,7 +4,7 @@ import pytest
 
 from engine.project import edits
 from engine.project.project import Intent, Project, Row
-from fewshot_tui.screens.evaluate.chart import Chart
+from fewshot_tui.screens.evaluate.chart import Chart, _axis
 from fewshot_tui.screens.evaluate.tab import EvaluateTab
 
 FRAMES = ("{} please", "{} now", "my {}", "the {} today", "quick {}")
@@ -184,3 +184,9 @@ async def test_with_nothing_to_measure_it_says_why_and_no_key_fails(drive, proje
         await ui.press(*"eaf2", "enter", "5", "r", "x", "s", "tab", "enter")
         await ui.resize(30, 10)
         assert ui.saved.intents == project.intents
+
+
+@pytest.mark.parametrize("equal_error", [0.2, 0.25, 0.3, 0.35, 0.4, 0.45])
+def test_the_equal_error_mark_never_lies_on_a_word_of_the_axis(equal_error):
+    axis = "".join(character for character, _ in _axis(50, 10, 0.5, equal_error))
+    assert "ask" in axis and "◆" in axis

@@ -17,6 +17,13 @@ async def test_the_palette_finds_a_command_and_runs_it_on_its_panel(drive, key):
         assert "Rename balance" in ui.text
 
 
+async def test_the_palette_puts_the_whole_phrase_before_its_scattered_words(drive):
+    async with drive() as ui:
+        await ui.press("ctrl+p")
+        await ui.type("another proj")
+        assert "▸Open another project" in ui.text and "Export the project" in ui.text
+
+
 async def test_the_help_explains_the_tab_and_lists_its_keys(drive):
     async with drive() as ui:
         await ui.press("f1")

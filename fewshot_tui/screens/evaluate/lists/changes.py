@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -84,7 +85,7 @@ class ChangeList(Listing[Line]):
         self._lines: list[Line] = []
         self._empty = ""
         self._heading = Static(classes="heading")
-        self._job = Job(self)
+        self._job, self._finding_commit = Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
         yield self._heading
@@ -149,12 +150,10 @@ class ChangeList(Listing[Line]):
             await (self.main.show_probe(item.row.text) if item.is_test else self.main.show_example(item.row))
 
     def action_switch(self) -> None:
-        if not self.is_seen():
-            return
-        try:
-            last_commit(self.state.path)
-        except InputError as error:
-            self.notify(str(error), title="There is no commit to compare with")
-        else:
+        def switch(_: Version) -> None:
             self._as_opened = not self._as_opened
             self.update(self.evaluation)
+
+        if self.is_seen():
+            path, refuse = self.state.path, partial(self.notify, title="There is no commit to compare with")
+            self._finding_commit.start(lambda _: last_commit(path), switch, refuse)
