@@ -36,7 +36,7 @@ class _NewIntent(AskEdit):
     def __init__(self, state: State) -> None:
         prompt = "Name what the user wants, such as track_order. The words of the name count as evidence."
         super().__init__(state, "add an intent", self._add, title="New intent", prompt=prompt)
-        self._about = Field(placeholder="Tab to describe it. With a description, examples are optional.", id="about")
+        self._about = Field(placeholder="A description (Tab). With one, examples are optional.", id="about")
 
     def body(self) -> ComposeResult:
         yield from super().body()

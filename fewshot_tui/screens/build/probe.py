@@ -62,12 +62,13 @@ def _explain(prediction: "Prediction", predictor: "Predictor", _: Progress) -> l
 
 
 def _draw_neighbour(neighbour: "Neighbour", width: int) -> Content:
-    label_width = min(width // 4, 24) if width >= 50 else 0
+    """Where room is short the bar goes, since the number says the same."""
+    label_width = min(max(width // 4, 13), 24)
+    bar = Content(" ") + thin_bar(neighbour.similarity, 8, "$secondary") if width >= 50 else Content()
     return Content.assemble(
-        cell(neighbour.text, width - label_width - 14),
+        cell(neighbour.text, width - label_width - bar.cell_length - 5),
         cell(f" {neighbour.label or 'out of domain'}", label_width, "$muted"),
-        " ",
-        thin_bar(neighbour.similarity, 8, "$secondary"),
+        bar,
         f" {neighbour.similarity:.2f}",
     )
 

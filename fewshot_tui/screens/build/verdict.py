@@ -39,6 +39,8 @@ def headline(prediction: "Prediction") -> Content:
 def reason(prediction: "Prediction", width: int) -> Content:
     gap = abs(prediction.score - prediction.threshold)
     by = f"{gap:.2f}" if gap >= 0.005 else "a hair"
+    if prediction.may_refuse:
+        return plain(f"the text may say no to {prediction.may_refuse}")
     if prediction.refused:
         return plain(f"the text says no to {', '.join(prediction.refused)}")
     if prediction.verdict == "reject":
