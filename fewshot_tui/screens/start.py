@@ -1,6 +1,5 @@
 """The start screen: a demo, a new project, or a project in the current folder."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -19,7 +18,7 @@ from engine.project.project import Project
 from engine.project.store import ProjectStore
 from fewshot_tui.demo import DEMOS, copy_demo, demo_is_changed, set_demo_aside
 from fewshot_tui.job import explain
-from fewshot_tui.screens.dialogs.ask import AskText
+from fewshot_tui.screens.dialogs.ask import AskText, typed_project
 from fewshot_tui.screens.dialogs.pick_file import PickFile, working_folder
 from fewshot_tui.widgets.bars import bar
 from fewshot_tui.widgets.key_bar import KeyBar
@@ -155,10 +154,7 @@ class StartScreen(Screen[ProjectStore | None]):
         created: list[ProjectStore] = []
 
         def create(name: str) -> None:
-            if not (name := name.strip()):
-                raise InputError("give the file a name, such as bot.toml")
-            path = self._folder / os.path.expanduser(name if name.lower().endswith(".toml") else f"{name}.toml")  # noqa: PTH111
-            created.append(ProjectStore.create(path, Project()))
+            created.append(ProjectStore.create(self._folder / typed_project(name), Project()))
 
         prompt = f"A project is one file, which you can read, edit and keep in git. It goes in {self._folder}."
         dialog = AskText("New project", prompt, "bot.toml", create, suggested=True)

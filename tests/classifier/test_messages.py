@@ -111,9 +111,7 @@ def test_negative_words_still_make_requests(shop, text, intent):
 
 
 def test_what_may_be_a_refusal_or_a_request_is_asked_about():
-    bot = Classifier.from_examples(
-        {**SHOP, "cover": ["reduce my cover", "cancel some cover", "drop the extras"]}
-    )
+    bot = Classifier.from_examples({**SHOP, "cover": ["reduce my cover", "cancel some cover", "drop the extras"]})
     doubtful = [bot.predict(text) for text in ("no need to lower my cover", "I have no wish to reduce my cover")]
     assert all(each.intent is None and not each.requests for each in doubtful)
     agent = [*SHOP["agent"], "I don't want to chat with a bot"]

@@ -70,7 +70,7 @@ class ThresholdPanel(Panel, can_focus=True):
                 self.state.edit(f"choose that it {POLICIES[policy][0]}", partial(set_policy, policy=policy))
 
         choices = [Choice(name.capitalize(), policy, hint) for policy, (name, hint) in POLICIES.items()]
-        self.app.push_screen(Pick("When it is unsure, the classifier…", choices), picked)
+        self.app.push_screen(Pick("The classifier…", choices), picked)
 
     def _show(self, effect: "Outcomes") -> None:
         self._effect = effect

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
 from engine.errors import InputError
+from engine.paths import typed_text
 from engine.project.project import Project
 from engine.text import printable
 from fewshot_tui.screens.dialogs.dialog import Dialog
@@ -96,6 +98,15 @@ class AskLines(AskText):
 
     def on_field_pasted(self, event: Field.Pasted) -> None:
         self.answer("\n".join(event.lines))
+
+
+def typed_project(typed: str) -> Path:
+    """A project's file, with or without its extension."""
+    name = typed_text(typed)
+    path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
+    if not path.suffix:  # nothing was typed, or only a folder
+        raise InputError("give the project a name, such as bot.toml")
+    return path
 
 
 def typed_share(typed: str) -> float:

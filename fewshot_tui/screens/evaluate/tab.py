@@ -179,7 +179,8 @@ class EvaluateTab(Tab):
             return "Measuring…" if self._job.running or not self._status else self._status
         if self.source == "tests":
             return "There are no saved tests. Add some in the Tests list, or press s for the estimate."
-        return " ".join([*evaluation.notes, "Press 5 to add tests, or o to open a file."])
+        step = "Press 5 to add tests, or o to open a file." if self.state.project.intents else "F2 goes to Build."
+        return " ".join([*evaluation.notes, step])
 
     def _draw_sources(self) -> None:
         tests = len(self.state.project.tests)

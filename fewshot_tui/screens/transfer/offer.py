@@ -9,15 +9,15 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from engine.errors import InputError
 from engine.formats.merging import merge
 from engine.formats.report import FileReport, model_note
 from engine.formats.sync.plan import remember_import
-from engine.paths import real_path, typed_text
+from engine.paths import real_path
 from engine.progress import Progress
 from engine.project.file import read_project
 from engine.project.project import Project
 from engine.project.store import ProjectStore
+from fewshot_tui.screens.dialogs.ask import typed_project
 from fewshot_tui.screens.transfer.import_dialog import PickSource, PreviewDialog, announce
 from fewshot_tui.widgets.field import Field
 
@@ -45,18 +45,14 @@ class ImportOffer(PreviewDialog[ProjectStore]):
             yield Static(id="state")
         yield from super().body()
 
-    def _path(self) -> Path:
-        if not (name := typed_text(self._name_field.value)):
-            raise InputError("give the project a name, such as bot.toml")
-        return Path(name if name.lower().endswith(".toml") else f"{name}.toml")
-
     def target(self) -> Callable[[], Project]:
-        exists = os.path.exists(path := self._path())  # noqa: PTH110 (pathlib raises on a name that is too long)
+        path = typed_project(self._name_field.value)
+        exists = os.path.exists(path)  # noqa: PTH110 (pathlib raises on a name that is too long)
         self.query_one("#state", Static).update("exists, and will be added to" if exists else "a new project file")
         return lambda: read_project(path) if exists else Project()
 
     def take(self, report: FileReport) -> None:
-        path = self._path()
+        path = typed_project(self._name_field.value)
 
         def save(_: Progress) -> tuple[ProjectStore, str]:
             from engine.classifier.language import with_suited_model

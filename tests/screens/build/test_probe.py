@@ -1,9 +1,11 @@
 import re
 import string
+from dataclasses import replace
 
 from engine.api import build
 from engine.project.edits import examples_of
 from engine.project.project import Project, Row
+from fewshot_tui.screens.build.verdict import reason
 
 
 def earlier(ui, text):
@@ -132,3 +134,15 @@ async def test_a_refusal_and_a_correction_are_explained(drive):
     async with drive() as ui:
         await ui.type("don't cancle my order")
         assert "✘ refused" in ui.text and "says no to cancel" in ui.text and "read cancle as cancel" in ui.text
+
+
+async def test_a_question_about_what_may_be_a_refusal_says_so(drive):
+    async with drive() as ui:
+        doubted = replace(ui.state.predictor.predict_many(["cancel my order"])[0], may_refuse="cancel")
+        assert reason(doubted, 50).plain == "the text may say no to cancel"
+
+
+async def test_a_small_screen_names_the_intent_of_each_nearest_example(drive):
+    async with drive(size=(80, 24)) as ui:
+        await ui.type("cancel my order now")
+        assert re.search(r"cancel my order +cancel +\d\.\d\d", ui.text)

@@ -74,3 +74,13 @@ def test_each_demo_passes_its_own_tests(name):
     project = read_project(ORIGINAL.with_stem(name))
     predictor = build(project)
     assert [(test.text, predictor.predict(test.text).intent) for test in project.tests] == list(project.tests)
+
+
+async def test_a_folder_is_no_name_for_a_new_project(drive, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bots").mkdir()
+    async with drive(start=True) as ui:
+        await ui.click_text("Start a new project")
+        await ui.type("bots/")
+        await ui.press("enter")
+        assert "give the project a name" in ui.text and not any((tmp_path / "bots").iterdir())
