@@ -85,7 +85,7 @@ async def tour() -> None:
         await press(pilot, "escape", *"cancel my gym class", "ctrl+g", "down")
         save(app, "teach")
         await press(pilot, "escape", "f3")
-        await press(pilot, "s")
+        await press(pilot, "s", "2")
         save(app, "evaluate")
         await press(pilot, "f4", "enter")
         await press(pilot, "3")
