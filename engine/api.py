@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import get_args
 
 from engine.classifier.fit import fit
+from engine.classifier.head.fit_head import FitCache
 from engine.classifier.language import model_for
 from engine.classifier.prediction import Prediction
 from engine.classifier.predictor import Predictor
 from engine.corpus.adapt.location import adaptation_file
 from engine.errors import InputError
 from engine.models.lookup import find_model
+from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project import edits
 from engine.project.file import read_project
@@ -23,11 +25,21 @@ from engine.threads import one_blas_thread
 
 
 def build(
-    project: Project, path: Path | None = None, progress: Progress = SILENT, *, adapted: bool = True
+    project: Project,
+    path: Path | None = None,
+    progress: Progress = SILENT,
+    *,
+    adapted: bool = True,
+    caches: dict[Model, FitCache] | None = None,
 ) -> Predictor:
-    """`path` is the project's file, beside which its model folder and its adaptation may lie."""
+    """`path` is the project's file, beside which its model folder and its adaptation may lie.
+
+    Whoever builds again after each edit passes the same `caches` each time, empty at first.
+    """
     model = find_model(project.model, path)
-    predictor = fit(project, model, progress)
+    if caches and model not in caches:
+        caches.clear()
+    predictor = fit(project, model, progress, None if caches is None else caches.setdefault(model, FitCache()))
     if adapted and path and adaptation_file(path).exists():
         from engine.corpus.adapt.store import with_stored_adaptation
 

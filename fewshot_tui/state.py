@@ -20,7 +20,9 @@ from engine.project.store import ProjectStore
 from fewshot_tui.job import Job, explain
 
 if TYPE_CHECKING:
+    from engine.classifier.head.fit_head import FitCache
     from engine.classifier.predictor import Predictor
+    from engine.models.model import Model
 
 T = TypeVar("T")
 THRESHOLD_REST = 0.4
@@ -69,6 +71,7 @@ class State:
         self._fit = Job(app, self._show_progress)
         # One thread keeps the edits in order, and those still queued at exit are written before the process ends.
         self._disk = ThreadPoolExecutor(1, "save")
+        self._caches: dict[Model, FitCache] = {}
         self._checking = False
         self._adaptation: object = None
 
@@ -158,7 +161,7 @@ class State:
         def fit(progress: Progress) -> "Predictor":
             from engine.api import build
 
-            return build(project, self.path, progress)
+            return build(project, self.path, progress, caches=self._caches)
 
         self._fit.start(
             fit, partial(self._publish_fit, project), partial(self._publish_fit, None, None), interrupt=interrupt

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 from engine.classifier.head.calibration import Calibration
-from engine.classifier.head.fit_head import fit_head
+from engine.classifier.head.fit_head import FitCache, fit_head
 from engine.classifier.head.support import Support
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.placeholders import with_values
@@ -56,13 +56,13 @@ def read_support(project: Project, model: Model) -> Support:
     return replace(support, texts=[example_as_read(text, model) for text in support.texts])
 
 
-def fit(project: Project, model: Model, progress: Progress = SILENT) -> Predictor:
+def fit(project: Project, model: Model, progress: Progress = SILENT, cache: FitCache | None = None) -> Predictor:
     regressions = model.card.calibration.get(project.scoring)
     if not regressions:
         raise InputError(f"{model.folder}: was calibrated for another version's scoring; add or train the model again")
     support = read_support(project, model)
     vectors = encode_cached(model, support.texts, progress)
-    head = fit_head(support, vectors, model.background, project.scoring) if support.intents else None
+    head = fit_head(support, vectors, model.background, project.scoring, cache) if support.intents else None
     speller = Speller(dict(Counter(chain.from_iterable(map(_words, support.texts)))))
     taught, rule = _taught(project, support.intents), decision_rule(project)
     return Predictor(

@@ -8,8 +8,9 @@ import contextlib
 import hashlib
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from engine.folders import cache_folder
 from engine.models.model import CHUNK_TEXTS, Model
 from engine.progress import SILENT, Progress
-from engine.vectors import Vectors
+from engine.vectors import Indices, Vectors
 
 MAX_BYTES = 1 << 30
 """A larger file is started afresh, so that old projects' vectors do not pile up."""
@@ -39,19 +40,40 @@ class _Cache:
     def __init__(self, path: Path, dimensions: int) -> None:
         self.path = path
         self.record = np.dtype([("key", "<u8"), ("vector", "<f4", (dimensions,)), ("checksum", "<u8")])
-        self.vectors: dict[str, Vectors] = {}
+        self.vectors: dict[str, bytes] = {}
+        self.keys = np.zeros(0, np.uint64)
+        """Of the file's first records, which are scanned only once."""
         self.lock = threading.Lock()
+
+    def remember(self, texts: Iterable[str], vectors: Vectors) -> None:
+        self.vectors.update(zip(texts, map(np.ndarray.tobytes, vectors), strict=True))
 
     def recall(self, texts: list[str]) -> None:
         """Bring into memory what the file has for these texts."""
         wanted = {_key(text): text for text in texts}
         keys = np.sort(np.fromiter(wanted, np.uint64))
-        with contextlib.suppress(OSError), self.path.open("rb") as file:
+
+        def places(among: NDArray[np.uint64]) -> Indices:
+            return np.flatnonzero(keys.take(np.searchsorted(keys, among), mode="clip") == among)
+
+        def take(records: NDArray[np.void]) -> None:
+            found = records[places(records["key"])]
+            found = found[_checksums(found) == found["checksum"]]
+            self.remember(map(wanted.__getitem__, found["key"].tolist()), found["vector"])
+
+        size = self.record.itemsize
+        with contextlib.suppress(OSError), self.lock, self.path.open("rb") as file:
+            scanned = [self.keys[: os.fstat(file.fileno()).st_size // size]]  # it may have been started afresh
+            read = bytearray()
+            for place in places(scanned[0]).tolist():
+                file.seek(place * size)
+                read += file.read(size)
+            take(np.frombuffer(read, self.record, len(read) // size))
+            file.seek(len(scanned[0]) * size)
             while len(records := np.fromfile(file, self.record, CHUNK_TEXTS)):
-                places = np.searchsorted(keys, records["key"]).clip(max=len(keys) - 1)
-                found = records[keys[places] == records["key"]]
-                found = found[_checksums(found) == found["checksum"]]
-                self.vectors.update(zip(map(wanted.__getitem__, found["key"].tolist()), found["vector"], strict=True))
+                take(records)
+                scanned.append(records["key"].copy())
+            self.keys = np.concatenate(scanned)
 
     def append(self, texts: list[str], vectors: Vectors) -> None:
         records = np.zeros(len(texts), self.record)
@@ -78,7 +100,7 @@ def _cache(path: Path, dimensions: int) -> _Cache:
 
 def encode_cached(model: Model, texts: Sequence[str], progress: Progress = SILENT) -> Vectors:
     cache = _cache(cache_folder() / f"{model.card.fingerprint}.vectors", model.card.dimensions)
-    missing = list(dict.fromkeys(text for text in texts if text not in cache.vectors))
+    missing = list(dict.fromkeys(filterfalse(cache.vectors.__contains__, texts)))
     searched = len(missing) > FEW_TEXTS
     if searched:
         cache.recall(missing)
@@ -86,7 +108,8 @@ def encode_cached(model: Model, texts: Sequence[str], progress: Progress = SILEN
     for start in range(0, len(missing), CHUNK_TEXTS):
         chunk = missing[start : start + CHUNK_TEXTS]
         vectors = model.encode(chunk, progress.part(start, len(missing)))
-        cache.vectors.update(zip(chunk, vectors, strict=True))
+        cache.remember(chunk, vectors)
         if searched:
             cache.append(chunk, vectors)
-    return np.array([cache.vectors[text] for text in texts], np.float32).reshape(len(texts), model.card.dimensions)
+    joined = bytearray().join(map(cache.vectors.__getitem__, texts))
+    return np.frombuffer(joined, np.float32).reshape(len(texts), model.card.dimensions)

@@ -9,15 +9,16 @@ from hypothesis import strategies as st
 from engine.classifier.explain import nearest_examples, word_effects
 from engine.classifier.fit import fit
 from engine.classifier.head import anchors
-from engine.classifier.head import fit_head as solve
 from engine.classifier.head.algebra import inverse_factor
 from engine.classifier.head.char_ngrams import grams, letter_vectors, rarities
+from engine.classifier.head.fit_head import FitCache
+from engine.classifier.head.kernel import Kernel
 from engine.classifier.head.leave_one_out import held_out_intent_strength, leave_one_out_strength
 from engine.classifier.head.support import name_as_text
 from engine.classifier.storage import from_bytes, to_bytes
 from engine.errors import InputError
 from engine.models.model import Model
-from engine.project.project import Intent, Project
+from engine.project.project import Intent, Project, Row
 from engine.vectors import unit
 from tests.small_bots import TASKS
 
@@ -51,12 +52,12 @@ def test_left_out_figures_equal_refits_without_the_rows():
         rest = np.setdiff1d(range(9), rows)
         return kernel[np.ix_(rows, rest)] @ np.linalg.solve(kernel[np.ix_(rest, rest)], targets[rest])
 
-    factor = solve._kernel_factor(vectors, letters)
+    factor = Kernel.of(range(9), vectors, letters, None).factor
     weights = factor.T @ factor @ targets
     own = np.array([refit([row])[0, row // 3] for row in range(9)]).reshape(3, 3).mean(axis=1)
     assert leave_one_out_strength(factor, weights, targets) == pytest.approx(own, abs=1e-4)
     best = [np.delete(refit(range(3 * n, 3 * n + 3)), n, axis=1).max(axis=1) for n in range(3)]
-    held_out = held_out_intent_strength(factor, weights, [0, 3, 6, 9], lambda rows: np.zeros((3, 3), "f"))
+    held_out = held_out_intent_strength(factor, weights, [0, 3, 6, 9], lambda rows: np.zeros((len(rows), 3), "f"))
     assert held_out == pytest.approx(np.mean(best) / 2, abs=1e-4)
 
 
@@ -70,7 +71,9 @@ def test_a_model_without_a_calibration_is_refused(model):
 @given(st.lists(st.integers(1, 900), min_size=1, max_size=6))
 def test_anchors_keep_to_the_budget_and_never_mix_labels(sizes):
     labels = np.repeat(np.arange(len(sizes)), sizes)
-    anchor_of, found = anchors.anchor_rows(random_vectors(0, len(labels), 4), labels)
+    anchor_of, found = anchors.anchor_rows(
+        random_vectors(0, len(labels), 4), labels, anchors.anchor_quota(np.array(sizes))
+    )
     assert len(found) <= anchors.BUDGET
     assert len(set(zip(anchor_of, labels, strict=True))) == len(found)
 
@@ -97,6 +100,22 @@ def test_the_order_of_examples_changes_nothing(model, monkeypatch, budget):
     mixed = random.Random(0).sample(ROWS, len(ROWS))
     first, second = (fit(Project.from_rows(rows), model).predict_many(PROBES) for rows in (ROWS, mixed))
     assert first == second
+
+
+@pytest.mark.parametrize("budget", [1100, 40])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fit_that_follows_edits_scores_as_a_fresh_one(model, monkeypatch, budget, seed):
+    monkeypatch.setattr(anchors, "BUDGET", budget)
+    rng, rows, cache, updates = random.Random(seed), list(ROWS), FitCache(), 0
+    for step in range(25):
+        text, label = rows.pop(rng.randrange(len(rows)))
+        labels = [label, rng.choice(ROWS).label, None, f"new {step}"]
+        rows += [Row(f"{text} {number}", rng.choice(labels)) for number in range(rng.randrange(3))]
+        project = Project.from_rows(rows, scoring="blend" if step % 10 else "prototype")
+        updated, fresh = fit(project, model, cache=cache), fit(project, model)
+        assert updated.score(updated.read(PROBES)) == pytest.approx(fresh.score(fresh.read(PROBES)), abs=1e-4)
+        updates += bool(cache.kernel) and len(cache.kernel.factor) > len(cache.kernel.keys)
+    assert updates > 5
 
 
 def test_the_papers_rule_ranks_by_cosine_to_the_mean(model, base_project):

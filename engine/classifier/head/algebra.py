@@ -1,4 +1,4 @@
-"""The one factorisation that a fit needs, and the whitening that is built on it."""
+"""The one factorisation that a fit needs, its updates, and the whitening that is built on it."""
 
 import numpy as np
 
@@ -15,12 +15,24 @@ def inverse_factor(matrix: Vectors) -> Vectors:
     if size <= 48:
         return np.linalg.inv(np.linalg.cholesky(matrix)).astype(np.float32)
     half = size // 2
-    factor = np.zeros_like(matrix)
-    first = factor[:half, :half] = inverse_factor(matrix[:half, :half])
-    below = matrix[half:, :half] @ first.T
-    second = factor[half:, half:] = inverse_factor(matrix[half:, half:] - below @ below.T)
-    factor[half:, :half] = -second @ (below @ first)
+    return bordered(inverse_factor(matrix[:half, :half]), matrix[half:, :half], matrix[half:, half:])
+
+
+def bordered(first: Vectors, side: Vectors, corner: Vectors) -> Vectors:
+    """The inverse factor of a matrix that has gained rows and columns at its end, from the one that it had."""
+    rows, columns = first.shape
+    factor = np.zeros((rows + len(corner), columns + len(corner)), np.float32)
+    factor[:rows, :columns] = first
+    below = side @ first.T
+    second = factor[rows:, columns:] = inverse_factor(corner - below @ below.T)
+    factor[rows:, :columns] = -second @ (below @ first)
     return factor
+
+
+def without(factor: Vectors, columns: list[int]) -> Vectors:
+    """Its other columns are an inverse factor, though no longer a square one, of the matrix without these."""
+    basis = factor[:, columns] @ inverse_factor(factor[:, columns].T @ factor[:, columns]).T
+    return factor - basis @ (basis.T @ factor)
 
 
 def shrunk_whitening(scatter: Vectors, freedom: float, prior: float, least_trace: float) -> Vectors:

@@ -10,7 +10,7 @@ CLUSTERED_TOGETHER = 512
 """Rows of equally large intents, so that many small ones cost few calls and a large project no second copy."""
 
 
-def _quota(sizes: Indices) -> int:
+def anchor_quota(sizes: Indices) -> int:
     """The most anchors that a label may have, with all labels together inside the budget."""
     ordered = np.sort(sizes)
     allowed = (BUDGET - (np.cumsum(ordered) - ordered)) // np.arange(len(ordered), 0, -1)
@@ -27,13 +27,12 @@ def _clusters(groups: Vectors, count: int) -> Indices:
     return (groups @ centres.swapaxes(1, 2)).argmax(axis=2)
 
 
-def anchor_rows(vectors: Vectors, labels: Indices) -> tuple[Indices, Vectors]:
+def anchor_rows(vectors: Vectors, labels: Indices, quota: int) -> tuple[Indices, Vectors]:
     """For rows sorted by label: the anchor of each row, and the anchors' vectors."""
-    places = np.arange(len(vectors))
-    if len(vectors) <= BUDGET:
+    places, sizes = np.arange(len(vectors)), np.bincount(labels)
+    if sizes.max() <= quota:
         return places, vectors
-    sizes = np.bincount(labels)
-    quota, starts = _quota(sizes), np.cumsum(sizes) - sizes
+    starts = np.cumsum(sizes) - sizes
     for size in set(sizes[sizes > quota].tolist()):
         firsts = starts[sizes == size, None]
         for batch in np.array_split(firsts, min(len(firsts), len(firsts) * size // CLUSTERED_TOGETHER + 1)):

@@ -1,4 +1,4 @@
-"""Texts as TF-IDF vectors of character n-grams, which catch the names and jargon that an encoder never learned."""
+"""Texts as vectors of character n-grams, which catch the names and jargon that an encoder never learned."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +13,8 @@ BUCKETS = 1 << 17
 WIDTH = 1024
 """The length of a vector. N-grams that share a place have random signs, and so cancel on average."""
 SHORTEST, LONGEST = 3, 5
+
+SIGNS = np.repeat(np.array([1, -1], np.float32), BUCKETS // 2)
 
 _MIXER = np.uint32(0x9E3779B1)
 
@@ -41,15 +43,13 @@ def grams(texts: Sequence[str]) -> Grams:
 
 
 def rarities(found: Grams, texts: int) -> Vectors:
-    """The signed inverse frequency of each bucket."""
+    """The signed inverse frequency of each bucket, for a corpus. Among a few examples, it gains nothing."""
     counts = np.bincount(found.buckets, minlength=BUCKETS).astype(np.float32)
-    weights = 1 + np.log((1 + texts) / (1 + counts.clip(max=texts)))
-    weights[BUCKETS // 2 :] *= -1
-    return weights
+    return SIGNS * (1 + np.log((1 + texts) / (1 + counts.clip(max=texts))))
 
 
 def letter_vectors(found: Grams, weights: Vectors, count: int) -> Vectors:
-    """(count, WIDTH), of unit length."""
+    """(count, WIDTH), of unit length. `weights` are `SIGNS`, or rarities."""
     places = found.rows * WIDTH + (found.buckets & (WIDTH - 1))
-    sums = np.bincount(places, weights[found.buckets], count * WIDTH)
+    sums = np.bincount(places, weights.take(found.buckets), count * WIDTH)
     return unit(sums.astype(np.float32).reshape(count, WIDTH))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.classifier.head.char_ngrams import grams, letter_vectors
+from engine.classifier.head.char_ngrams import SIGNS, grams, letter_vectors
 from engine.classifier.head.statistics import Statistics
 from engine.vectors import Vectors, unit
 
@@ -56,7 +56,6 @@ class Head:
     """(m, c): the kernel ridge regression."""
     letter_weights: Vectors
     """(WIDTH, c): the same for the kernel's letters term, which is linear and so folds into one table."""
-    rarities: Vectors
     prototype_share: float
     leave_one_out: Vectors
     """(c,): what each intent's examples score when left out. In-domain texts score lower where this is lower."""
@@ -73,7 +72,7 @@ class Head:
             nearest = cosines[:, :examples].max(axis=1), cosines[:, examples:counter_examples].max(axis=1)
             lead = np.log((1.01 - nearest[0]) / (1.01 - nearest[1]))
         if self.prototype_share < 1:
-            letters = letter_vectors(grams(texts), self.rarities, len(texts))
+            letters = letter_vectors(grams(texts), SIGNS, len(texts))
             ridge = meaning_kernel(cosines) @ self.anchor_weights + letters @ self.letter_weights
             strength = self.prototype_share * strength + (1 - self.prototype_share) * ridge
         similarity, background = (

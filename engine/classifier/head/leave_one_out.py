@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from engine.classifier.head.head import PROTOTYPE_SHARE
-from engine.vectors import Vectors
+from engine.vectors import Indices, Vectors
 
 LEAST_STRENGTH = 0.15
 """Two unlike texts say little about an intent, and must not make it accept nearly anything."""
@@ -22,7 +22,7 @@ def leave_one_out_strength(factor: Vectors, weights: Vectors, targets: Vectors) 
 
 
 def held_out_intent_strength(
-    factor: Vectors, weights: Vectors, edges: Sequence[int], prototype_cosines: Callable[[slice], Vectors]
+    factor: Vectors, weights: Vectors, edges: Sequence[int], prototype_cosines: Callable[[Indices], Vectors]
 ) -> float:
     """The mean top strength of an intent's anchors when that whole intent is left out, over a sample of intents.
 
@@ -31,11 +31,9 @@ def held_out_intent_strength(
     count = len(edges) - 1
     if count == 1:
         return 0.0
-    tops = []
-    for intent in range(0, count, -(-count // MOST_INTENTS)):
-        rows = slice(edges[intent], edges[intent + 1])
-        columns = factor[rows.start :, rows]
-        ridge = -np.linalg.solve(columns.T @ columns, weights[rows])
-        strength = PROTOTYPE_SHARE * prototype_cosines(rows) + (1 - PROTOTYPE_SHARE) * ridge
-        tops.append(np.delete(strength, intent, axis=1).max(axis=1))
-    return float(np.concatenate(tops).mean())
+    intents = np.arange(0, count, -(-count // MOST_INTENTS))
+    groups = [slice(edges[intent], edges[intent + 1]) for intent in intents.tolist()]
+    ridge = np.concatenate([-np.linalg.solve(factor[:, rows].T @ factor[:, rows], weights[rows]) for rows in groups])
+    strength = PROTOTYPE_SHARE * prototype_cosines(np.r_[tuple(groups)]) + (1 - PROTOTYPE_SHARE) * ridge
+    strength[np.arange(len(strength)), np.repeat(intents, np.diff(edges)[intents])] = -np.inf
+    return float(strength.max(axis=1).mean())
