@@ -71,7 +71,7 @@ def fit_head(
         anchors=anchors,
         ends=ends,
         anchor_weights=solved,
-        letter_weights=LETTERS_SHARE * (letters.T @ solved[: len(letters)]),
+        letter_weights=np.float32(LETTERS_SHARE) * (letters.T @ solved[: len(letters)]),
         prototype_share=PROTOTYPE_SHARE,
         leave_one_out=leave_one_out_strength(factor, solved, targets),
         statistics=project_statistics(support, vectors, held_out),
