@@ -15,7 +15,7 @@ from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import AUTO_THRESHOLD
 from engine.corpus.adapt.lines import Lines, LineScores
 from engine.corpus.adapt.owner import Owner
-from engine.corpus.adapt.pseudo_labels import Metric, SelfTraining, self_train, self_train_two_classes
+from engine.corpus.adapt.pseudo_labels import Metric, SelfTraining, self_train, self_train_new_domain
 from engine.corpus.corpus import Corpus, example_vectors
 from engine.project.project import Project
 from engine.vectors import Vectors
@@ -39,8 +39,6 @@ class Adaptation:
     mapping: ResidualLayer | None = None
     boundary: DomainBoundary | None = None
     """Only an adaptation to a new domain has one."""
-    even: bool = True
-    """Whether two labels are taken to be equally common in the new domain."""
     smoothing: float = 0.0
     smoothing_bias: float = 0.0
     pseudo_label_weight: float = 0.0
@@ -72,9 +70,10 @@ class Adaptation:
         return scores.all_in_domain() if self.boundary else scores
 
     def self_train(self, project: Project, predictor: Predictor, scores: LineScores) -> SelfTraining:
-        if self.boundary and len(predictor.intents) == 2:
-            return self_train_two_classes(self.lines, scores, even=self.even)
         vectors, labels = example_vectors(project, predictor.model)
+        if self.boundary and len(predictor.intents) > 1:
+            unmapped = LineScores.of(self.lines, predictor) if self.mapping else scores
+            return self_train_new_domain(self.lines, scores, unmapped.strength, (vectors, labels))
         among_the_lines = vectors - self.mapping.bias if self.mapping else vectors
         return self_train(self.lines, self.metric, scores, (among_the_lines, labels))
 

@@ -16,9 +16,10 @@ from engine.corpus.adapt.owner import Owner
 from engine.errors import InputError
 from engine.tensors import load
 
-FORMAT = 2
+FORMAT = 3
+"""Format 2 has one more field, `even`, which is ignored: the labels' shares are estimated at every fit."""
 MOST_BYTES = 100_000_000
-_PLAIN = ("model", "even", "smoothing", "smoothing_bias", "pseudo_label_weight", "threshold", "summary", "origin")
+_PLAIN = ("model", "smoothing", "smoothing_bias", "pseudo_label_weight", "threshold", "summary", "origin")
 _RENAMED_SINCE_1 = {"lift": "smoothing_bias", "vote_share": "pseudo_label_weight", "seen": "summary"}
 
 
@@ -75,7 +76,7 @@ def _parse(data: bytes, path: Path) -> Adaptation:
         raise InputError(f"{path}: this adaptation comes from a newer fewshot-tui; upgrade to use it")
     arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
     if record["format"] == 1:
-        record = {"even": True, "owner": None} | {_RENAMED_SINCE_1.get(key, key): record[key] for key in record}
+        record = {"owner": None} | {_RENAMED_SINCE_1.get(key, key): record[key] for key in record}
         arrays["bias"] = np.zeros_like(arrays["vectors"][0])
     return Adaptation(
         lines=Lines(record["lines"], arrays["vectors"], arrays["basis"], arrays["spectrum"]),

@@ -12,14 +12,20 @@ import numpy as np
 from engine.classifier.adapted import PseudoLabelHead
 from engine.classifier.head.algebra import shrunk_whitening
 from engine.classifier.head.head import LETTERS_SHARE
-from engine.corpus.adapt.class_shares import Mixture, estimated_sizes, sinkhorn_balance
+from engine.corpus.adapt.class_shares import (
+    bias_for_shares,
+    estimated_sizes,
+    new_domain_shares,
+    sinkhorn_balance,
+    softmax,
+)
 from engine.corpus.adapt.lines import Lines, LineScores, rounded
 from engine.vectors import Indices, Vectors, group_sums, unit
 
 DRIFT = 0.6
 """How far a round may draw the labels from what the examples alone say."""
-INVERSE_TEMPERATURE = 60.0
-"""Turns strengths into labels: a lead of 0.04 is odds of ten to one."""
+NEW_DOMAIN_INVERSE_TEMPERATURE = 10.0
+"""Low, for strengths that the regression has already drawn apart."""
 LABEL_STRENGTH = 0.85
 """The strength of a typical example for its own intent, which a pseudo-labelled line is drawn toward."""
 PROTOTYPE_SHARE = 0.3
@@ -36,7 +42,7 @@ class Schedule(NamedTuple):
 
 
 MANY_CLASSES = Schedule(rounds=3, ridge=0.3, step=0.5)
-TWO_CLASSES = Schedule(rounds=8, ridge=1.5, step=0.8)
+NEW_DOMAIN = Schedule(rounds=3, ridge=1.5, step=0.8)
 
 
 class SelfTraining(NamedTuple):
@@ -71,7 +77,7 @@ class Regression:
 def whitening(lines: Lines, scores: LineScores) -> Vectors:
     """Shrinks the directions in which the lines of one intent differ. It stays a fair metric after edits."""
     regression, weights = Regression(lines, scores, MANY_CLASSES), scores.weights[:, None]
-    labels = weights * _softmax(regression.leave_one_out(weights * _softmax(scores.strength)))
+    labels = weights * softmax(regression.leave_one_out(weights * softmax(scores.strength)))
     sizes, sums = labels.sum(axis=0), labels.T @ lines.vectors
     scatter = (weights * lines.vectors).T @ lines.vectors - (sums / sizes[:, None]).T @ sums
     freedom = float(sizes.sum() - sizes.clip(max=1).sum())
@@ -96,7 +102,7 @@ def self_train(lines: Lines, metric: Metric, scores: LineScores, examples: tuple
     count, weights = scores.strength.shape[1], scores.weights
     own = group_sums(*examples, count) @ metric.whitening - np.bincount(examples[1])[:, None] * metric.centre
     own = own.astype(np.float32)
-    regression, first = Regression(lines, scores, MANY_CLASSES), _softmax(scores.strength)
+    regression, first = Regression(lines, scores, MANY_CLASSES), softmax(scores.strength)
     sizes = estimated_sizes(first, weights)
     labels = weights[:, None] * sinkhorn_balance(sizes, first, weights)
     for _ in range(MANY_CLASSES.rounds):
@@ -104,7 +110,7 @@ def self_train(lines: Lines, metric: Metric, scores: LineScores, examples: tuple
         cosines = _cosines_without_self(metric.whitened, labels, own + labels.T @ metric.whitened)
         learned = ridge + PROTOTYPE_SHARE * (cosines - ridge)
         strength = scores.strength + DRIFT * (learned - scores.strength)
-        labels = weights[:, None] * sinkhorn_balance(sizes, _softmax(strength), weights)
+        labels = weights[:, None] * sinkhorn_balance(sizes, softmax(strength), weights)
     head = PseudoLabelHead(
         *regression.weights(labels),
         rarities=lines.rarities,
@@ -118,22 +124,27 @@ def self_train(lines: Lines, metric: Metric, scores: LineScores, examples: tuple
     return SelfTraining(head, labels)
 
 
-def self_train_two_classes(lines: Lines, scores: LineScores, *, even: bool) -> SelfTraining:
-    """For a new domain, where the examples' boundary may be far off: a mixture over the margins places it anew."""
-    regression, margins = Regression(lines, scores, TWO_CLASSES), np.diff(scores.strength)[:, 0]
-    mixture = Mixture.at_the_mean(margins) if even else Mixture(_softmax(scores.strength)[:, 1], 0.0)
-    for _ in range(TWO_CLASSES.rounds):
-        labels = np.column_stack([1 - mixture.posterior, mixture.posterior])
+def self_train_new_domain(
+    lines: Lines, scores: LineScores, unmapped: Vectors, examples: tuple[Vectors, Indices]
+) -> SelfTraining:
+    """`unmapped` are the lines' strengths without the mapping. The intents' shares are settled first, from those.
+
+    Left free, the rounds would drift until they split a large class by topic.
+    """
+    shares, labels = new_domain_shares(lines.vectors, unmapped, examples)
+    regression, count = Regression(lines, scores, NEW_DOMAIN), len(shares)
+    learned = regression.leave_one_out(labels)
+    for _ in range(NEW_DOMAIN.rounds - 1):
+        labels = softmax(learned + bias_for_shares(learned, shares), NEW_DOMAIN_INVERSE_TEMPERATURE)
         learned = regression.leave_one_out(labels)
-        mixture = mixture.refitted(np.diff(learned)[:, 0], even=even)
-    bias = np.array([mixture.boundary / 2, -mixture.boundary / 2], np.float32)
+    bias = bias_for_shares(learned, shares)
     head = PseudoLabelHead(
         *regression.weights(labels),
         rarities=lines.rarities,
         bias=bias,
         whitening=np.zeros((lines.vectors.shape[1], 0), np.float32),
         centre=np.zeros(0, np.float32),
-        prototypes=np.zeros((2, 0), np.float32),
+        prototypes=np.zeros((count, 0), np.float32),
         prototype_share=0.0,
         margin_growth=_margin_growth(scores, learned + bias),
     )
@@ -148,12 +159,6 @@ def _margin_growth(before: LineScores, after: Vectors) -> float:
     tied = np.average(leads[0] < before.near_tie, weights=before.weights).clip(0.05, 0.95)
     old, new = (float(np.quantile(each, tied, weights=before.weights, method="inverted_cdf")) for each in leads)
     return float(max(1.0, new / max(old, 1e-6)) ** GROWTH_ON_NEW_TEXT)
-
-
-def _softmax(strength: Vectors) -> Vectors:
-    # The floor keeps denormal numbers, which are slow, out of the products that follow.
-    labels = np.exp((INVERSE_TEMPERATURE * (strength - strength.max(axis=1, keepdims=True))).clip(min=-20))
-    return labels / labels.sum(axis=1, keepdims=True)
 
 
 def _cosines_without_self(vectors: Vectors, labels: Vectors, sums: Vectors) -> Vectors:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.classifier.adapted import PARAPHRASE, smoothed
-from engine.corpus.adapt.class_shares import Mixture, estimated_sizes, sinkhorn_balance
+from engine.corpus.adapt.class_shares import bias_for_shares, estimated_sizes, new_domain_shares, sinkhorn_balance
 from engine.corpus.adapt.coverage import domain_distance
 from engine.corpus.adapt.pseudo_labels import MANY_CLASSES, Regression
 from engine.corpus.adapt.same_domain import neighbours, smoothing_bias
@@ -59,13 +59,30 @@ def test_a_line_has_no_say_in_its_own_next_label(world, adaptation):
     assert moved[0] < 1e-4 and moved.max() > 0.02
 
 
-@given(st.floats(0.15, 0.85), st.floats(-5, 5), st.floats(0.01, 10))
-def test_the_mixture_finds_the_shares_of_two_clear_classes_wherever_their_margins_lie(share, shift, scale):
-    second = np.arange(600) < 600 * share
-    margins = (scale * (np.random.default_rng(0).normal(4 * second) + shift)).astype(np.float32)
-    mixture = Mixture.at_the_mean(margins).refitted(margins, even=False)
-    assert np.mean((margins > mixture.boundary) == second) > 0.95
-    assert mixture.posterior.mean() == pytest.approx(share, abs=0.03)
+@pytest.mark.parametrize("sizes", [(300, 300), (120, 480), (540, 60), (400, 100, 100), (40, 280, 280), (0, 200, 400)])
+def test_a_shift_of_domain_is_told_from_a_shift_of_shares(sizes):
+    draw, count = np.random.default_rng(0), len(sizes)
+    means, taught, truth = 0.3 * np.eye(count, 20), np.repeat(np.arange(count), 50), one_hot(*sizes).argmax(axis=1)
+    shift = 0.06 * np.eye(20)[1] + 0.3 * np.eye(20)[-1]
+    examples, lines = (
+        draw.normal(centres, 0.08).astype(np.float32) for centres in (means[taught], means[truth] + shift)
+    )
+    shares, labels = new_domain_shares(lines, lines[:, :count], (examples, taught))
+    assert shares == pytest.approx(np.array(sizes) / 600, abs=0.03)
+    assert np.mean(labels.argmax(axis=1) == truth) > np.mean(lines[:, :count].argmax(axis=1) == truth)
+
+
+@given(st.lists(st.integers(1, 9), min_size=2, max_size=5), st.floats(-1, 1))
+def test_the_bias_gives_each_intent_its_share_and_leaves_right_shares_alone(parts, lean):
+    strength = np.random.default_rng(0).normal(size=(1000, len(parts))).astype(np.float32)
+    strength[:, 0] += lean
+
+    def shares(bias):
+        return np.bincount((strength + bias).argmax(axis=1), minlength=len(parts)) / 1000
+
+    wanted = np.array(parts) / sum(parts)
+    assert shares(bias_for_shares(strength, wanted)) == pytest.approx(wanted, abs=0.04)
+    assert not bias_for_shares(strength, shares(0)).any()
 
 
 def test_few_samples_of_one_domain_are_no_distance_apart():

@@ -13,6 +13,7 @@ import fewshot_tui.demo
 from engine.api import build
 from engine.classifier import storage
 from engine.corpus.adapt import store
+from engine.corpus.adapt.guard import Search
 from engine.corpus.adapt.pipeline import adapt, is_far
 from engine.corpus.corpus import Corpus
 from engine.evaluation.labelled import judge
@@ -112,13 +113,21 @@ def test_the_command_keeps_it_and_another_model_gets_it_rebuilt_without_dba(tmp_
     assert not store.load(path, fast, build(fast)).stages[1].kept
 
 
-def test_with_tests_from_a_lopsided_new_domain_accuracy_holds(plain):
+@pytest.mark.parametrize(("rare", "one_in"), [("negative", 4), ("positive", 4), ("negative", 9), ("positive", 9)])
+def test_a_rare_label_stays_rare_and_accuracy_holds(plain, rare, one_in):
     rows = [
-        Row(text, label)
-        for at, (text, label) in enumerate(zip(LINES, LABELS, strict=True))
-        if at % 10 in (0, 1, 2, 4, 6, 8)
+        Row(*row) for at, row in enumerate(zip(LINES, LABELS, strict=True)) if row[1] != rare or at // 2 % one_in == 0
     ]
-    project = replace(PROJECT, tests=tuple(rows[::2] + rows[1::12]))
-    made = adapt(project, plain, Corpus.read([row.text for row in rows], plain), new_domain=True).adaptation
-    before, after = (judge(each, rows).accuracy for each in (plain, made.apply(project, plain)))
-    assert after >= before - 0.03
+    texts = [row.text for row in rows]
+    adapted = adapt(PROJECT, plain, Corpus.read(texts, plain), new_domain=True).adaptation.apply(PROJECT, plain)
+    assert judge(adapted, rows).accuracy >= judge(plain, rows).accuracy - 0.02
+    assert np.mean([each.intent == rare for each in adapted.predict_many(texts)]) < 0.35
+
+
+def test_no_mapping_is_kept_without_the_self_training_that_places_its_boundaries(plain, monkeypatch):
+    attempt = Search.attempt
+    monkeypatch.setattr(
+        Search, "attempt", lambda self, state: (None, "worse") if state.pseudo_label_weight else attempt(self, state)
+    )
+    made = adapt(PROJECT, plain, Corpus.read(CORPUS, plain), new_domain=True, rebuilding=True).adaptation
+    assert [stage.name for stage in made.stages if stage.kept] == ["Boundary"] and made.mapping is None

@@ -135,7 +135,7 @@ def test_a_damaged_file_is_refused_with_the_remedy_or_else_reads_the_same(tmp_pa
 
 def test_a_newer_format_asks_for_an_upgrade(world, adaptation, path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "FORMAT", 3)
+        patch.setattr(storage, "FORMAT", storage.FORMAT + 1)
         store.keep(path, adaptation)
     with pytest.raises(InputError, match="newer fewshot-tui"):
         build(world.project, path)
@@ -148,6 +148,15 @@ def test_format_1_still_opens(world, path):
     predictor = build(world.project, path)
     assert predictor.adapted.mapping is not None
     assert predictor.threshold == 0.55
+    assert world.slang_accuracy(predictor) > world.slang_accuracy(world.predictor) + 0.15
+
+
+def test_a_new_domain_in_format_2_still_opens(world, path):
+    """The fixture is what that format's release wrote for this world. Never write it again."""
+    adaptation_file(path).parent.mkdir()
+    shutil.copy(FORMAT_1.with_name("format-2.adaptation"), adaptation_file(path))
+    predictor = build(world.project, path)
+    assert predictor.adapted.boundary and predictor.adapted.mapping and predictor.adapted.pseudo_labels
     assert world.slang_accuracy(predictor) > world.slang_accuracy(world.predictor) + 0.15
 
 
