@@ -22,6 +22,18 @@ SECOND_PRESS = 3.0
 """Seconds within which a second Ctrl+C quits."""
 
 
+class _Notification(Notification):
+    """Textual times a toast by `time_left`, just after asking `has_expired`. A negative time would spin for ever."""
+
+    @property
+    def time_left(self) -> float:
+        return max(0.01, super().time_left)
+
+    @property
+    def has_expired(self) -> bool:
+        return super().time_left <= 0
+
+
 class FewshotApp(TypeAheadApp):
     TITLE = "fewshot-tui"
     CSS_PATH = ["app.tcss", "screens/build/build.tcss"]
@@ -90,7 +102,7 @@ class FewshotApp(TypeAheadApp):
         """Notifications quote users' text, so none is ever read as markup."""
         lines = (printable(line) for line in message[:LONGEST_NOTIFICATION].split("\n"))
         timeout = timeout or (3 if severity == "information" else 10)
-        super().notify("\n".join(lines), title=printable(title), severity=severity, timeout=timeout, markup=False)
+        self.post_message(Notify(_Notification("\n".join(lines), printable(title), severity, timeout, markup=False)))
 
     def on_notify(self, event: Notify) -> None:
         """A repeat replaces the earlier one."""

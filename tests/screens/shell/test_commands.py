@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from textual.widgets._toast import Toast
 
 from fewshot_tui import themes
 from fewshot_tui.app import FewshotApp
@@ -50,6 +51,14 @@ async def test_a_repeated_notification_replaces_the_earlier_one(drive):
     async with drive(toasts=True) as ui:
         await ui.press("ctrl+z", "ctrl+y", "ctrl+z")
         assert (ui.text.count("Nothing to undo"), ui.text.count("Nothing to redo")) == (1, 1)
+
+
+async def test_a_notification_that_expires_as_its_toast_is_made_does_not_freeze_the_app(drive):
+    async with drive(toasts=True) as ui:
+        await ui.press("ctrl+z")
+        (notification,) = ui.app._notifications
+        notification.raised_at -= 60
+        assert notification.has_expired and Toast(notification)._timeout > 0
 
 
 async def test_the_theme_is_switched_and_remembered(drive):
