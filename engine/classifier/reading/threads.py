@@ -22,6 +22,8 @@ _HEADERS = re.compile(
 )
 _SUBJECT = re.compile(r"^[ \t]*+(?:subject|betreff|objet|asunto) ?:[ \t]*+(.*+)", re.IGNORECASE | re.MULTILINE)
 _FORWARDED = re.compile(r"\b(?:forward(?:ed|ing)|fwd?:|fyi|see below)", re.IGNORECASE)
+LONGEST_NOTE = 15
+"""In words."""
 _REPLY_SUBJECT = re.compile(r"\s*+(?:subject: *+)?(?:re|aw): .*+(?=\s++(?:\S++\s++){4}\S)", re.IGNORECASE)
 """It names what the thread was about, and counts only where the body says little."""
 _QUOTED_LINE = re.compile(r"^[ \t]*+>.*+", re.MULTILINE)
@@ -56,7 +58,9 @@ def _without_thread(text: str) -> str:
     if thread := _ATTRIBUTION.search(text) or _FLATTENED.search(text):
         # Where each quoted line is marked, a reply may stand below or between them.
         marked = _QUOTED_LINE.match(text, len(text) - len(text[thread.end() :].lstrip("\r\n")))
-        text = _blanked(text, thread.start(), thread.end() if marked else len(text))
+        text = _blanked(
+            text, thread.start(), thread.end() if marked or _passes_on(text[: thread.start()]) else len(text)
+        )
     for headers in islice(_HEADERS.finditer(text), 2):
         subject = _SUBJECT.search(text, *headers.span())
         if not subject and "@" not in headers[0]:  # a form, not a mail
@@ -68,6 +72,11 @@ def _without_thread(text: str) -> str:
         text = _blanked(_blanked(text, headers.start(), start), end + 1, max(end + 1, headers.end()))
     text = _QUOTED_LINE.sub(lambda line: " " * len(line[0]), text)
     return _blanked(text, *subject.span()) if (subject := _REPLY_SUBJECT.match(text)) else text
+
+
+def _passes_on(note: str) -> bool:
+    """Whether the sender only hands on the mail below, which then holds the request."""
+    return len(note.split()) <= LONGEST_NOTE and "?" not in note and bool(_FORWARDED.search(note))
 
 
 def _without_signature(text: str) -> str:

@@ -37,6 +37,7 @@ def test_threads_and_signatures_are_blanked_in_place(rest):
         "Hello again,\n\nThanks.\n\nAlso, please KEEP it.\n\nJo",
         "Subject: hello\nFrom: jo@example.com\nTo: shop@example.com\nDate: 3 May\n\nKEEP",
         "FYI, see below\n\nFrom: jo@example.com\nTo: shop@example.com\nSubject: bill\n\nKEEP",
+        "FW: error\nSee below.\n\n-----Original Message-----\nFrom: jo@example.com\nTo: it\nSubject: error\n\nKEEP",
         "Hello,\nFrom: 1 June\nTo: 30 August\nDate: today\nKEEP",
     ],
 )
