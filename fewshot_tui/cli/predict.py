@@ -21,6 +21,7 @@ Predict = Callable[[Sequence[str]], list["Prediction"]]
 
 REJECTED = "(out of domain)"
 REMEMBERED_TEXTS, REMEMBERED_LENGTH = 5_000, 60
+SHOWN_LENGTH = 120
 
 
 def predict(
@@ -143,9 +144,15 @@ def _line_writer(predictor: "Predictor", *, as_json: bool, on_terminal: bool) ->
 
     def aligned(prediction: "Prediction") -> str:
         remarks = "".join(f"  [{remark}]" for remark in _remarks(prediction))
-        return f"{names[prediction.intent]:{width}}  {prediction.score:.2f}  {printable(prediction.text + remarks)}"
+        shown = printable(_start(prediction.text) + remarks)
+        return f"{names[prediction.intent]:{width}}  {prediction.score:.2f}  {shown}"
 
     return aligned
+
+
+def _start(text: str) -> str:
+    """A terminal gets the start of a mail. Its deciding passage follows among the remarks."""
+    return text if len(text) <= SHOWN_LENGTH else text[: SHOWN_LENGTH // 2].rstrip() + "…"
 
 
 def _remarks(prediction: "Prediction") -> Iterator[str]:
@@ -158,7 +165,7 @@ def _remarks(prediction: "Prediction") -> Iterator[str]:
     if prediction.may_refuse:
         yield f"may refuse {prediction.may_refuse}"
     if prediction.passage != prediction.text:
-        yield f'from "{prediction.passage}"'
+        yield f'from "{_start(prediction.passage)}"'
     for request in prediction.requests:
         if request.intent != prediction.intent:
             yield f'also {request.intent} {request.score:.2f}: "{request.text}"'
