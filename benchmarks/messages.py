@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,13 +13,19 @@ from statistics import fmean
 from benchmarks.suite import header, mean_line
 from engine.classifier.fit import fit
 from engine.classifier.prediction import Prediction
+from engine.classifier.reading.refusals import NEGATION, find_negation
 from engine.models.cache import encode_cached
 from engine.models.lookup import find_model
 from engine.models.model import Model
 from engine.project.project import DEFAULT_MODEL, Project, Row
+from engine.training.bots import sample_bots
 from engine.training.tasks import Split, read_splits, rows_of
 
 PROBES = Path(__file__).with_name("probes")
+REFUSING = {
+    r"i (?:want|need|would like) ((?:to|an?) [\w ]+)\.?": "I don't want ",
+    r"(?:please|pls|can you|could you) (\w+ (?:my|the|me|a) [\w ]+)[.?]?": "do not ",
+}
 Pair = tuple[str, set[str]]
 Predict = Callable[[Sequence[str]], list[Prediction]]
 
@@ -96,6 +103,20 @@ def own_probes(kind: str) -> Iterator[Split]:
         yield Split(name, rows_of(bot["examples"]), rows_of(bot["requests"]) + unanswered)
 
 
+def negations(bot: Split) -> Split:
+    """A bot's queries that say what its user doesn't want, and refusals that are made of some of its other queries."""
+    queries = [row for row in bot.test if row.label]
+    requests = [row for row in queries if (found := find_negation(row.text)) and found.kind == "refusal"]
+    plain = [text for text, _ in queries if not NEGATION.search(text)]
+    refusals = [
+        Row(refusing + asked[1], None)
+        for pattern, refusing in REFUSING.items()
+        for text in plain
+        if (asked := re.fullmatch(pattern, text, re.IGNORECASE))
+    ]
+    return Split(bot.name, bot.train, requests + refusals)
+
+
 def show_probes(title: str, splits: Sequence[Split], model: Model, listed: bool) -> None:
     judged = [
         (got, row.label)
@@ -132,6 +153,8 @@ def main() -> None:
         show_table({split.name: wrapped(split, model) for split in read_splits(options.data / "intents" / "valid")})
         for kind in ("refusals", "cases"):
             show_probes(kind, list(own_probes(kind)), model, listed=True)
+        bots = [*sample_bots("calibration"), *sample_bots("training")]
+        show_probes("sample bots", [split for split in map(negations, bots) if split.test], model, listed=False)
     else:
         for kind, folders in (("refusals", [messages / "refusals"]), ("cases", sorted((messages / "cases").iterdir()))):
             splits = [Split(each.name, _rows(each / "train.jsonl"), _rows(each / "test.jsonl")) for each in folders]

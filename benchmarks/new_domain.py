@@ -48,7 +48,7 @@ OF_PRODUCTS = "cr", "counterfactual", "sst5"
 
 def labelled(file: Path, one_in: Mapping[str, int]) -> list[Row]:
     texts = grouped([row for row in read_rows(file) if row.label])
-    return [Row(text, label) for label in texts for text in texts[label][:: one_in.get(label, 1)]]
+    return [Row(text, label) for label in texts for text in texts[label][:: one_in.get(label or "", 1)]]
 
 
 def unrelated(data: Path, pattern: str) -> list[Row]:
@@ -71,9 +71,9 @@ def measure(
     corpus = cached_corpus([row.text for row in labelled(target / "train.jsonl", one_in)], before)
     made = adapt(project, before, corpus, new_domain=True).adaptation
     assert made, "the guard kept nothing"
-    centred = centring(
-        class_means(*example_vectors(project, before.model)), np.full(2, 0.5, np.float32), made.lines.vectors
-    )
+    labels = made.self_train(project, before, made.line_scores(before)).labels.argmax(axis=1)
+    shares = (np.bincount(labels, minlength=2) / len(labels)).astype(np.float32)
+    centred = centring(class_means(*example_vectors(project, before.model)), shares, made.lines.vectors)
     after, dba, plain_shift, no_torch = (
         replace(made, mapping=mapping, pseudo_label_weight=weight).apply(project, before)
         for mapping, weight in (

@@ -48,7 +48,7 @@ def judge_message(outline: Outline, scored: LogOdds, polarity: Callable[[int], P
     odds = typed + np.array([passage.prior for passage in passages])[:, None]
     lengths = np.array([passage.span.end - passage.span.start for passage in passages])
     odds[1:] -= (SEEN_COST * lengths / lengths[0])[1:, None]
-    refused, doubted = apply_exclusions(outline, odds, typed, scored[count:].clip(max=SUREST), polarity)
+    refused, doubted = apply_exclusions(outline, odds, scored[:count], scored[count:], polarity)
     requests = _requests(outline, odds, doubted)
     if requests:
         main = _main(requests, int(odds[0].argmax()), outline)

@@ -181,3 +181,9 @@ def test_any_message_gets_a_consistent_prediction(tiny_model, text):
     assert (alone.intent is None) == (not alone.requests)
     assert alone.intent is None or alone.intent in [request.intent for request in alone.requests]
     assert alone.intent not in alone.refused
+
+
+@pytest.mark.parametrize("typed", ["dnot", "do'nt", "dont", "don’t"])
+def test_a_mistyped_refusal_is_not_answered(shop, typed):
+    prediction = shop.predict(f"I {typed} want to cancel my order")
+    assert prediction.intent is None and "cancel" in (prediction.may_refuse, *prediction.refused)

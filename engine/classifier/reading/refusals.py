@@ -13,6 +13,7 @@ def _pattern(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace(" ", r"\s+").replace("'", "['’‘´`]?"), re.IGNORECASE)
 
 
+_MISTYPED = r"dnot|dotn|dnt|do[^\w\s]nt|don;t|donot"
 _AUXILIARY = "do|does|did|is|are|was|were|has|have|had|would|should|must|need|wo|ai"
 _NOT = rf"(?:(?:do|does|did) not|(?:do|does|did|wo)n't|not|never|no longer|(?P<kept>{_AUXILIARY})n't)"
 _WISH = (
@@ -74,7 +75,7 @@ NEGATION = _pattern(
     rf"\b(?:no|not|never\w*|nothing|none|nobody|forget|scratch|ignore|changed my mind"
     r"|(?:was|were) (?:going|about|planning)"
     r"|refuse|against|do without|skip the|stop (?:trying|asking)"
-    rf"|(?:{_AUXILIARY})n't|não|non|nicht|kein\w*|niet|geen|ne|не)\b|不"
+    rf"|(?:{_AUXILIARY})n't|{_MISTYPED}|não|non|nicht|kein\w*|niet|geen|ne|не)\b|不"
 )
 """What every pattern above needs, so that most texts are passed over at once."""
 
@@ -119,6 +120,7 @@ def find_negation(clause: str) -> Negation | None:
     """Inability and questions, as in "I can't log in" and "why isn't it here", refuse nothing."""
     if not NEGATION.search(clause):
         return None
+    clause = re.sub(rf"(?i)\b(?:{_MISTYPED})\b", "don't", clause)
     for pattern in (*_REFUSALS, _DENIAL):
         if (found := pattern.search(clause)) and not _QUESTION.search(clause, 0, found.start()):
             kept, scope = (found.groupdict().get("kept") or "").strip(), clause[found.end() :].strip()
