@@ -65,7 +65,10 @@ def new_domain_shares(lines: Vectors, strength: Vectors, examples: tuple[Vectors
     )
     counts = [np.bincount(each.argmax(axis=1), minlength=each.shape[1]) for each in (labels, by_examples, by_lines)]
     sizes = np.median(counts, axis=0) + 1e-6
-    return (sizes / sizes.sum()).astype(np.float32), by_lines
+    shares = (sizes / sizes.sum()).astype(np.float32)
+    # With more directions to fit, the mixture finds topics more often than labels, and so it counts for less.
+    rebalanced = softmax(strength + bias_for_shares(strength, shares))
+    return shares, rebalanced + (by_lines - rebalanced) / (len(shares) - 1)
 
 
 def gaussian_mixture(points: Vectors, posterior: Vectors) -> Vectors:
