@@ -14,11 +14,12 @@ from itertools import islice
 from pathlib import Path
 from statistics import median, quantiles
 
+from benchmarks.processes import mails
 from benchmarks.terminal import Terminal
 from engine.classifier.verdict import AUTO_THRESHOLD
 from engine.formats.reading import read_rows
 from engine.project.file import read_project
-from engine.project.project import Intent, Project
+from engine.project.project import DEFAULT_MODEL, Intent, Project
 from engine.project.store import ProjectStore
 from engine.training.tasks import read_tasks
 from fewshot_tui.demo import ORIGINAL
@@ -27,6 +28,7 @@ BARS = "┃"
 TAUGHT = f"clears the threshold by {1 - AUTO_THRESHOLD:.2f}"
 """A probe that has become an example scores 1."""
 CTRL_G, CTRL_U, ENTER = "\x07", "\x15", "\r"
+PASTE = "\x1b[200~{}\x1b[201~"
 SENTENCE = "could you tell me when my parcel arrives"
 LESSONS = [f"please look into the {thing} for me" for thing in ("delay", "invoice", "booking", "alarm", "recipe")]
 RARE_KEYS = "@#&$=~"
@@ -46,10 +48,10 @@ def projects(data: Path) -> Iterator[Project]:
     yield Project(tuple(replace(intent, examples=intent.examples[:100]) for intent in largest))
 
 
-def launch(path: Path) -> tuple[Terminal, float]:
+def launch(path: Path, **variables: str) -> tuple[Terminal, float]:
     """Types as soon as the probe is there, and returns the seconds from the launch to its verdict."""
     folders = {"FEWSHOT_CACHE_DIR": str(path.parent / "cache"), "FEWSHOT_DATA_DIR": str(path.parent)}
-    terminal = Terminal(path, PYTHONDONTWRITEBYTECODE="", **folders)  # an installed package has its bytecode
+    terminal = Terminal(path, PYTHONDONTWRITEBYTECODE="", **folders | variables)  # as installed, with bytecode
     start = terminal.sent_at
     terminal.wait_for("Probe")
     terminal.send("hello")
@@ -62,8 +64,9 @@ def pause(terminal: Terminal, seconds: float) -> None:
     terminal.rest(0.03)
 
 
-def keystrokes(terminal: Terminal) -> Iterator[float]:
-    terminal.send(CTRL_U)
+def keystrokes(terminal: Terminal, pasted: str = "") -> Iterator[float]:
+    terminal.send(CTRL_U + (PASTE.format(pasted + " ") if pasted else ""))
+    pause(terminal, 1)
     for key in SENTENCE:
         pause(terminal, KEY_GAP)
         terminal.send(key)
@@ -85,7 +88,7 @@ def edit(terminal: Terminal, text: str) -> tuple[float, float]:
     return scored, max(echoes)
 
 
-def measure(project: Project, folder: Path) -> list[str]:
+def measure(project: Project, folder: Path, mail: str) -> list[str]:
     path = ProjectStore.create(folder / "bot.toml", project).path
     terminal, first = launch(path)
     again = []
@@ -94,7 +97,7 @@ def measure(project: Project, folder: Path) -> list[str]:
         terminal, seconds = launch(path)
         again.append(seconds)
     pause(terminal, 2)
-    keys = list(keystrokes(terminal))
+    short, long = (list(keystrokes(terminal, pasted)) for pasted in ("", mail))
     edits, echoes = zip(*(edit(terminal, text) for text in LESSONS), strict=True)
     terminal.quit()
     # The peak of all children so far, which is this one's, as the projects grow in size.
@@ -103,7 +106,7 @@ def measure(project: Project, folder: Path) -> list[str]:
         f"{len(project.intents):,} / {sum(len(intent.examples) for intent in project.intents):,}",
         f"{first:.2f} s",
         f"{median(again):.2f} s",
-        f"{median(keys) * 1000:.0f} / {quantiles(keys, n=10)[-1] * 1000:.0f} ms",
+        *(f"{median(keys) * 1000:.0f} / {quantiles(keys, n=10)[-1] * 1000:.0f} ms" for keys in (short, long)),
         f"{median(edits) * 1000:.0f} ms",
         f"{max(echoes) * 1000:.0f} ms",
         f"{peak:.0f} MB",
@@ -114,16 +117,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sizes", type=int, default=3, help="how many of the three projects to time")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     arguments = parser.parse_args()
     print(
         "| Intents / examples | Launch to first verdict, empty cache | The same, reopened "
-        "| Keystroke to bars: median / 90th percentile | Teaching a probe to its new scores "
+        "| Keystroke to bars: median / 90th percentile | The same in a mail | Teaching a probe to its new scores "
         "| Slowest echo of a key just after | Peak memory |"
     )
-    print("|---|" + "--:|" * 6)
+    print("|---|" + "--:|" * 7)
+    mail = next(mails(arguments.data))
     for project in islice(projects(arguments.data), arguments.sizes):
         with tempfile.TemporaryDirectory() as folder:
-            print("|", " | ".join(measure(project, Path(folder))), "|", flush=True)
+            cells = measure(replace(project, model=arguments.model), Path(folder), mail)
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

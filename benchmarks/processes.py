@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FEWSHOT = [sys.executable, "-m", "fewshot_tui.cli"]
+MAIL_WORDS = 300
 
 
 class Cost(NamedTuple):
@@ -21,9 +23,9 @@ def fewshot(*arguments: object) -> Cost:
     return run([*FEWSHOT, *map(str, arguments)])
 
 
-def run(command: list[str]) -> Cost:
+def run(command: list[str], **variables: str) -> Cost:
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status):
         raise SystemExit(f"failed: {command}")
@@ -40,3 +42,12 @@ def sentences(files: Iterable[Path]) -> Iterator[str]:
     for path in sorted(files):
         with path.open("rb") as lines:
             yield from (" ".join(json.loads(line)["text"].split()) for line in lines)
+
+
+def mails(data: Path) -> Iterator[str]:
+    """Real messages to newsgroups, cut to one length. Quoted lines are taken out, as the product would skip them."""
+    with (data / "general/valid/newsgroups/test.jsonl").open("rb") as lines:
+        for line in lines:
+            own = re.sub(r"(?m)^(?:\s*\w{0,3}[>:|#].*|.*(?:writes|wrote):\s*)$\n?", "", json.loads(line)["text"])
+            if start := re.match(rf"(?:\s*+\S++){{{MAIL_WORDS}}}", own):
+                yield start[0].strip()

@@ -1,6 +1,6 @@
 """Throughput, latency and start-up, beside sentence-transformers with logistic regression. Needs the `peers` extra.
 
-All systems learn CLINC150's 750 examples, and take turns on its test sentences. No sentence is timed twice.
+All systems learn CLINC150's 750 examples, and take turns on its test sentences, or on mails. No text is timed twice.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.processes import FEWSHOT, Cost, run, seconds
+from benchmarks.processes import FEWSHOT, Cost, mails, run, seconds
 from engine.formats.reading import read_rows
 from engine.project.project import Project
 from engine.project.store import ProjectStore
@@ -25,7 +25,10 @@ from engine.training.packaging.hub import BASE_MODEL
 Predict = Callable[[Sequence[str]], object]
 
 BASELINE = "sentence-transformers + logistic regression"
+MULTILINGUAL_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ROUNDS, BATCH, SINGLES = 3, 1500, 60
+MAIL_BATCH, SINGLE_MAILS, MAIL_TOKENS = 20, 6, 512
+DOWNLOAD_SCRIPT = "import sys, sentence_transformers; sentence_transformers.SentenceTransformer(sys.argv[1])"
 PEER_SCRIPT = """
 import sys, numpy, sentence_transformers
 vector = sentence_transformers.SentenceTransformer(sys.argv[1], device="cpu", local_files_only=True).encode(sys.argv[2])
@@ -35,6 +38,7 @@ print((numpy.load(sys.argv[3]) @ vector).argmax())
 
 def starts(project: Path, base_model: str, folder: Path) -> dict[str, Cost]:
     """The peer's script loads a head that is fitted already. The first round only warms the caches."""
+    run([sys.executable, "-c", DOWNLOAD_SCRIPT, base_model])
     np.save(folder / "head.npy", np.ones((150, 384), np.float32))
     commands = {
         BASELINE: [sys.executable, "-c", PEER_SCRIPT, base_model, "where is my card", str(folder / "head.npy")],
@@ -63,10 +67,13 @@ def stock_int8(base_model: str, folder: Path) -> Predict:
     return Model(copy).encode
 
 
-def systems(project: Project, base_model: str, folder: Path) -> dict[str, Predict]:
+def predicting(project: Project, model: str) -> Predict:
     from fewshot_tui import Classifier
 
-    examples = {intent.name: intent.examples for intent in project.intents}
+    return Classifier.from_examples({each.name: each.examples for each in project.intents}, model=model).predict_many
+
+
+def systems(project: Project, base_model: str, folder: Path) -> dict[str, Predict]:
     others: dict[str, peers.Peer] = {BASELINE: peers.SentenceTransformersPeer(base_model)}
     if find_spec("model2vec"):
         others["model2vec + logistic regression"] = peers.Model2VecPeer(base_model)
@@ -75,9 +82,32 @@ def systems(project: Project, base_model: str, folder: Path) -> dict[str, Predic
         peer.fit(list(project.rows()))
         found[name] = peer.predict
     found["plain onnxruntime int8, encoder only"] = stock_int8(base_model, folder)
-    for model in ("intents-en", "intents-en-fast"):
-        found[model] = Classifier.from_examples(examples, model=model).predict_many
-    return found
+    return found | {model: predicting(project, model) for model in ("intents-en", "intents-en-fast")}
+
+
+def pair(project: Project, model: str, base_model: str, tokens: int | None = None) -> dict[str, Predict]:
+    """A model, and the baseline on its base. `tokens` is how many the baseline reads, if not its default."""
+    peer = peers.SentenceTransformersPeer(base_model)
+    peer.encoder.max_seq_length = tokens or peer.encoder.max_seq_length
+    peer.fit(list(project.rows()))
+    return {BASELINE: peer.predict, model: predicting(project, model)}
+
+
+def race(title: str, predictors: dict[str, Predict], texts: list[str], batch: int, singles: int) -> None:
+    assert len(texts) >= ROUNDS * (batch + singles)
+    together: dict[str, list[float]] = {name: [] for name in predictors}
+    alone: dict[str, list[float]] = {name: [] for name in predictors}
+    for first in range(0, ROUNDS * (batch + singles), batch + singles):
+        for name, predict in predictors.items():
+            time.sleep(0.3)  # the last system's idle threads spin for a while
+            alone[name] += [seconds(predict, [text]) for text in texts[first : first + singles]]
+            together[name].append(seconds(predict, texts[first + singles :][:batch]))
+    print(f"| {title} | Texts a second | Ratio | One text | Ratio |\n|---|--:|--:|--:|--:|")
+    for name in predictors:
+        many, one = median(together[name]), median(alone[name])
+        ratios = median(together[BASELINE]) / many, median(alone[BASELINE]) / one
+        print(f"| {name} | {batch / many:,.0f} | {ratios[0]:.1f}x | {1000 * one:.2f} ms | {ratios[1]:.1f}x |")
+    print(flush=True)
 
 
 def main() -> None:
@@ -94,21 +124,11 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         started = starts(ProjectStore.create(folder / "bot.toml", project).path, options.base_model, folder)
-        predictors = systems(project, options.base_model, folder)
-        batches: dict[str, list[float]] = {name: [] for name in predictors}
-        singles: dict[str, list[float]] = {name: [] for name in predictors}
-        for first in range(0, ROUNDS * (BATCH + SINGLES), BATCH + SINGLES):
-            for name, predict in predictors.items():
-                time.sleep(0.3)  # the last system's idle threads spin for a while
-                singles[name] += [seconds(predict, [text]) for text in texts[first : first + SINGLES]]
-                batches[name].append(seconds(predict, texts[first + SINGLES :][:BATCH]))
-
-    print("| System | Sentences a second | Ratio | One sentence | Ratio |\n|---|--:|--:|--:|--:|")
-    for name in predictors:
-        batch, single = median(batches[name]), median(singles[name])
-        ratios = median(batches[BASELINE]) / batch, median(singles[BASELINE]) / single
-        print(f"| {name} | {BATCH / batch:,.0f} | {ratios[0]:.1f}x | {1000 * single:.2f} ms | {ratios[1]:.1f}x |")
-    print("\n| One sentence, whole process | Time | Ratio | Peak memory |\n|---|--:|--:|--:|")
+        race("Short texts", systems(project, options.base_model, folder), texts, BATCH, SINGLES)
+    race("Short texts, multilingual", pair(project, "intents-multi", MULTILINGUAL_BASE), texts, BATCH, SINGLES)
+    long = list(mails(options.data))
+    race("Mails", pair(project, "intents-en", options.base_model, MAIL_TOKENS), long, MAIL_BATCH, SINGLE_MAILS)
+    print("| One sentence, whole process | Time | Ratio | Peak memory |\n|---|--:|--:|--:|")
     for name, cost in started.items():
         ratio = started[BASELINE].seconds / cost.seconds
         print(f"| {name} | {cost.seconds:.2f} s | {ratio:.1f}x | {cost.megabytes:.0f} MB |")
