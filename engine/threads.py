@@ -1,9 +1,11 @@
 """Sharing the cores: work side by side, with numpy's idle BLAS threads, which spin, kept off them."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,14 +15,29 @@ Result = TypeVar("Result")
 _lock = threading.Lock()
 _limit = ExitStack()
 _callers = 0
+_share: ContextVar[int] = ContextVar("cores", default=0)
+
+
+def cores() -> int:
+    """Those that this thread may use: all, unless it is one of several workers."""
+    return _share.get() or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    token = _share.set(max(1, count))
+    try:
+        yield
+    finally:
+        _share.reset(token)
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> Iterator[Result]:
     """The results in order. Once the caller stops taking them, no more are begun."""
-    if min(len(items), threads) <= 1:
+    if (threads := min(len(items), threads)) <= 1:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=_share.set, initargs=(-(-cores() // threads),))
     try:
         yield from pool.map(work, items)
     finally:

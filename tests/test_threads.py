@@ -15,3 +15,9 @@ def test_the_last_caller_to_leave_restores_the_programs_setting():
         assert counts() <= {1}
         second.__exit__(None, None, None)
         assert counts() == before
+
+
+def test_threads_side_by_side_share_the_cores():
+    with threads.on_cores(8):
+        assert list(threads.in_threads(lambda _: threads.cores(), range(5), 2)) == [4] * 5
+        assert list(threads.in_threads(lambda _: threads.cores(), range(1), 2)) == [8]

@@ -1,8 +1,10 @@
 """A fitted classifier: from texts to scores and predictions."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice, pairwise
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +18,8 @@ from engine.classifier.prediction import Correction, Prediction, Request
 from engine.classifier.reading.reader import MOST_CHARACTERS, Encode, Reader, Reading
 from engine.classifier.rules import RULED_OUT, Rules
 from engine.classifier.verdict import AUTO_THRESHOLD, DecisionRule, top_intents
-from engine.models.model import Model, cores
-from engine.threads import in_threads
+from engine.models.model import Model
+from engine.threads import cores, in_threads
 from engine.vectors import Vectors, log_odds, sigmoid
 
 Scores = NDArray[np.float64]
@@ -25,9 +27,20 @@ Scores = NDArray[np.float64]
 RANKED = 10
 LEAST_READABLE = 0.5
 """The share of a text's letters that the model must know for its score to count."""
-READ_TOGETHER, SCORED_TOGETHER = 256, 256
+CHARACTERS_TOGETHER, SCORED_TOGETHER = 20_000, 256
 SURE = 0.8
 """A text that scores this high was understood, and its language is not looked into."""
+
+
+def _chunks(texts: Iterable[str]) -> list[list[str]]:
+    """The distinct texts, in an even number of equal loads. Like lengths go together, to fill the encoder's batches."""
+    by_length = sorted(dict.fromkeys(texts), key=len, reverse=True)
+    ends = list(accumulate(min(len(text), MOST_CHARACTERS) + 10 for text in by_length))
+    if not ends or ends[-1] < CHARACTERS_TOGETHER:
+        return [by_length] if ends else []
+    count = 2 * ceil(ends[-1] / (2 * CHARACTERS_TOGETHER))
+    edges = sorted({0, *(bisect_right(ends, ends[-1] * part // count) for part in range(1, count + 1))})
+    return [by_length[start:end] for start, end in pairwise(edges)]
 
 
 @dataclass(frozen=True)
@@ -59,9 +72,7 @@ class Predictor:
     def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
         """Two chunks are under way at a time, so that the Python of one runs beside the arithmetic of the other."""
         listed = list(texts)
-        by_length = sorted(dict.fromkeys(listed), key=len)  # which fills the encoder's batches
-        chunks = [by_length[start : start + READ_TOGETHER] for start in range(0, len(by_length), READ_TOGETHER)]
-        done = in_threads(lambda chunk: self.verdicts(self.read(chunk)), chunks, min(2, cores()))
+        done = in_threads(lambda chunk: self.verdicts(self.read(chunk)), _chunks(listed), min(2, cores()))
         predictions = {prediction.text: prediction for chunk in done for prediction in chunk}
         return [predictions[text] for text in listed]
 

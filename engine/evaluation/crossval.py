@@ -18,9 +18,10 @@ from engine.evaluation.folds import Fold, example_folds, intent_folds, until_eno
 from engine.evaluation.labelled import FEW_ROWS, judge
 from engine.evaluation.metrics import Outcomes
 from engine.models.generic import generic_sentences
-from engine.models.model import Model, cores
+from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Intent, Project, Row
+from engine.threads import cores
 
 ENOUGH_SIMULATED = 200
 """Each fold costs a fit, so no more intents are held out once there are this many out-of-domain rows."""

@@ -14,7 +14,7 @@ from engine.models.characters import share_in_scripts, spell_symbols
 from engine.models.tokens import Tokens, load_tokens
 from engine.progress import SILENT, Progress
 from engine.tensors import load as load_tensors
-from engine.threads import in_threads
+from engine.threads import cores, in_threads
 from engine.vectors import Vectors, unit
 
 if TYPE_CHECKING:
@@ -30,10 +30,6 @@ BATCH_TOKENS = 512
 CHUNK_TEXTS = 4096
 CHARACTERS_PER_TOKEN = 12
 """More than real text has, so that cutting a long text before it is tokenised loses nothing."""
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Model:

@@ -46,6 +46,7 @@ def predict(
 ) -> None:
     """Give each text its verdict and score."""
     from engine.api import build
+    from engine.classifier.workers import Workers
     from engine.project.file import read_project, require_intents
     from engine.threads import one_blas_thread
 
@@ -62,9 +63,9 @@ def predict(
 
     on_terminal = sys.stdout.isatty() and not out
     # Verdicts that scroll past are their own progress, and a bar would be drawn among them.
-    with progress_bar(hidden=on_terminal) as progress, one_blas_thread():
+    with progress_bar(hidden=on_terminal) as progress, one_blas_thread(), Workers(predictor) as workers:
         total = len(texts or ()) + _line_count(path) if sys.stderr.isatty() and not on_terminal else 0
-        predict_batch = _reporting(predictor, progress, total)
+        predict_batch = _reporting(workers.predict_many, progress, total)
         if out:
             from engine.formats.texts import open_table
             from engine.formats.verdict_table import write_verdicts
@@ -109,7 +110,7 @@ def _line_count(file: Path | None) -> int:
         return sum(block.count(b"\n") for block in iter(partial(stream.read, 1 << 20), b""))
 
 
-def _reporting(predictor: "Predictor", progress: Progress, total: int) -> Predict:
+def _reporting(predict_many: Predict, progress: Progress, total: int) -> Predict:
     """Moves the bar, and says each of the model's notes once. Logs repeat themselves, so short texts are remembered."""
     said: set[str] = set()
     known: dict[str, Prediction] = {}
@@ -117,8 +118,8 @@ def _reporting(predictor: "Predictor", progress: Progress, total: int) -> Predic
 
     def predict_batch(texts: Sequence[str]) -> list["Prediction"]:
         nonlocal done
-        unknown = dict.fromkeys(text for text in texts if text not in known)
-        new = dict(zip(unknown, predictor.predict_many(unknown), strict=True))
+        unknown = list(dict.fromkeys(text for text in texts if text not in known))
+        new = dict(zip(unknown, predict_many(unknown), strict=True))
         predictions = [new.get(text) or known[text] for text in texts]
         if len(known) < REMEMBERED_TEXTS:
             known.update((text, each) for text, each in new.items() if len(text) <= REMEMBERED_LENGTH)

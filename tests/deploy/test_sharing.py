@@ -7,6 +7,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
+from engine.classifier import workers
+from engine.threads import on_cores
 from fewshot_tui import Classifier
 
 EXAMPLES = {"cancel": ["cancel my order", "stop the order"], "greet": ["hi", "good morning"]}
@@ -46,3 +48,21 @@ def test_a_worker_process_gets_the_same_verdicts(bot, method):
     expected = bot.predict_many(TEXTS)
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
         assert_same(pool.submit(bot.predict_many, TEXTS).result(120), expected)
+
+
+def test_a_long_stream_is_shared_with_processes_and_loses_nothing_when_one_dies(bot, monkeypatch):
+    monkeypatch.setattr(workers, "LEAST_SHARE", 100)
+    monkeypatch.setattr(workers, "START_AFTER", 100)
+    texts, before = TEXTS + TEXTS[:5], set(multiprocessing.active_children())
+    expected = bot.predict_many(texts)
+    with on_cores(3), workers.Workers(bot.predictor) as pool:
+        assert_same(pool.predict_many(texts), expected)
+        for thread in pool._starting:
+            thread.join()
+        assert_same(pool.predict_many(texts), expected)
+        dying, staying = set(multiprocessing.active_children()) - before
+        dying.kill(), dying.join()
+        assert_same(pool.predict_many(texts), expected)
+        assert len(pool._ready) == 1
+    staying.join(60)
+    assert staying.exitcode == 0
