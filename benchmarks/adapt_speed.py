@@ -4,6 +4,7 @@ import multiprocessing
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -11,7 +12,7 @@ from statistics import median
 from benchmarks.processes import fewshot, seconds, sentences
 
 ROUNDS = 5
-API_ROWS = "API: one text, ms", "API: 1,000 texts, ms", "API: edit to new scores, ms"
+API_ROWS = "API: one text, ms", "API: 1,000 texts, ms", "Refit after an edit, ms"
 
 
 def time_api(path: Path, probes: list[str]) -> list[list[float]]:
@@ -23,14 +24,15 @@ def time_api(path: Path, probes: list[str]) -> list[list[float]]:
     project = read_project(path)
 
     def measure(beside: Path | None) -> list[float]:
-        predictor = build(project, beside)
+        rebuild = partial(build, path=beside, caches={})
+        predictor = rebuild(project)
         edits = [
             add_examples(project, project.intents[0].name, [f"{beside} {probe}"[-60:]]) for probe in probes[:ROUNDS]
         ]
         return [
             1000 * median(seconds(predictor.predict, probe) for probe in probes[:200]),
             1000 * seconds(predictor.predict_many, probes),
-            1000 * median(seconds(lambda each: build(each, beside).predict("hello"), edited) for edited in edits),
+            1000 * median(seconds(lambda each: rebuild(each).predict("hello"), edited) for edited in edits),
         ]
 
     return [measure(None), measure(path)]

@@ -24,6 +24,7 @@ def fewshot(*arguments: object) -> Cost:
 
 
 def run(command: list[str], **variables: str) -> Cost:
+    variables["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables) as process:
         _, status, usage = os.wait4(process.pid, 0)

@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -22,7 +23,7 @@ EDITS = 3
 SIZES = [(150, 1_500), (150, 15_000), (2_000, 100_000), (MAX_INTENTS, MAX_EXAMPLES - EDITS)]
 COLUMNS = (
     "Model | Intents | Examples | `import`, s | First `predict`, s | `predict` again, s | Its peak MB"
-    " | API: edit to new scores, ms | One text, ms | Texts a second"
+    " | Refit after an edit, ms | One text, ms | Texts a second"
 )
 
 
@@ -40,11 +41,12 @@ def time_api(path: Path, probes: list[str]) -> str:
     from engine.project.store import ProjectStore
 
     store = ProjectStore.open(path)
-    predictor = build(store.project, path)
+    rebuild = partial(build, path=path, caches={})
+    predictor = rebuild(store.project)
 
     def edit(text: str) -> None:
         store.apply("add", lambda project: edits.add_examples(project, "topic 0", [text]))
-        build(store.project, path).predict(probes[0])
+        rebuild(store.project).predict(probes[0])
 
     edited = median(seconds(edit, text) for text in probes[1 : EDITS + 1])
     one = median(seconds(predictor.predict, text) for text in probes[:100])

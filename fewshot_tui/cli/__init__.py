@@ -1,5 +1,7 @@
 """The `fewshot` command. Only the module of the command that runs is imported."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -37,6 +39,7 @@ def main(args: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 1 for a failed check, 2 for bad input."""
     args = list(sys.argv[1:] if args is None else args)
     open_closed_streams()
+    atexit.register(gc.freeze)  # The collector's last pass would be a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file or a pipe gets UTF-8, since Windows's legacy code page would lose most scripts. A terminal has its own
         # encoding, and a text that this lacks is no reason to stop.

@@ -47,7 +47,7 @@ def tune_process() -> None:
     # Textual holds each repaint until its next frame, which at the usual 60 a second is a third of a key's delay.
     os.environ.setdefault("TEXTUAL_FPS", "200")
     # A key's answer needs the interpreter many times, and must not wait 5 ms for it each time behind a fit.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     # By default the collector runs hundreds of times during the imports alone, and its full passes stall the typing.
     gc.set_threshold(50_000)
 

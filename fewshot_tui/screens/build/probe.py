@@ -31,6 +31,10 @@ if TYPE_CHECKING:
     from engine.vectors import Vectors
 
 
+EXPLAINED_AT_ONCE = 100
+"""In characters. Leaving out each word of a longer text would take the cores from the next key."""
+
+
 class _Encoded:
     """The vectors of the last probe's passages. A keystroke changes few of them."""
 
@@ -93,6 +97,7 @@ class ProbePanel(Panel):
         self._notes = Static(id="notes")
         self._marks, self._message, self._encoded = self.field.marks, MessageView(id="message"), _Encoded()
         self._scoring, self._searching, self._explaining = Job(self), Job(self), Job(self)
+        self._explaining_later = Job(self, patient=True)
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -123,6 +128,7 @@ class ProbePanel(Panel):
     def _score(self) -> None:
         """The verdict comes first. The slower explanations follow, and never hold up the next verdict."""
         text, project, predictor = self.field.text, self.state.fitted, self.state.predictor
+        self._explaining_later.cancel()
         if not (project and predictor and tidy(text)):
             for job in (self._scoring, self._searching, self._explaining):
                 job.cancel()
@@ -134,16 +140,18 @@ class ProbePanel(Panel):
         def scored(prediction: "Prediction") -> None:
             self._name_words()
             self._show_verdict(prediction)
-            self._searching.start(
-                partial(_nearest, prediction.passage, project, predictor),
-                partial(searched, prediction),
-                interrupt=False,
-            )
+            self.call_after_refresh(search, prediction)
+
+        def search(prediction: "Prediction") -> None:
+            if self.verdict.prediction:
+                work = partial(_nearest, prediction.passage, project, predictor)
+                self._searching.start(work, partial(searched, prediction), interrupt=False)
 
         def searched(prediction: "Prediction", nearest: list["Neighbour"]) -> None:
             self._show_nearest(nearest)
             if text == self.field.text:
-                self._explaining.start(partial(_explain, prediction, predictor), partial(self._show_words, text))
+                job = self._explaining_later if len(text) > EXPLAINED_AT_ONCE else self._explaining
+                job.start(partial(_explain, prediction, predictor), partial(self._show_words, text))
 
         self._scoring.start(partial(self._encoded.predict, text, predictor), scored, interrupt=False)
 
