@@ -106,6 +106,8 @@ class Prediction:
             fields["corrections"] = [correction._asdict() for correction in self.corrections]
         if self.refused:
             fields["refused"] = list(self.refused)
+        if self.may_refuse:
+            fields["may_refuse"] = self.may_refuse
         if self.notes:
             fields["notes"] = list(self.notes)
         return fields

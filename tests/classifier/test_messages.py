@@ -185,5 +185,5 @@ def test_any_message_gets_a_consistent_prediction(tiny_model, text):
 
 @pytest.mark.parametrize("typed", ["dnot", "do'nt", "dont", "don’t"])
 def test_a_mistyped_refusal_is_not_answered(shop, typed):
-    prediction = shop.predict(f"I {typed} want to cancel my order")
-    assert prediction.intent is None and "cancel" in (prediction.may_refuse, *prediction.refused)
+    fields = shop.predict(f"I {typed} want to cancel my order").to_dict()
+    assert fields["intent"] is None and "cancel" in fields.get("refused", [fields.get("may_refuse")])
