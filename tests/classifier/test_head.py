@@ -118,6 +118,14 @@ def test_a_fit_that_follows_edits_scores_as_a_fresh_one(model, monkeypatch, budg
     assert updates > 5
 
 
+def test_deleting_all_the_scatter_leaves_no_rounding_error_to_whiten_by(model):
+    texts, cache = tuple(row.text for row in ROWS), FitCache()
+    intents = Intent("greet", ("Greet",)), Intent("thanks"), Intent("even", texts[::2]), Intent("odd", texts[1::2])
+    for count in (4, 3, 2):
+        updated, fresh = (fit(Project(intents[:count]), model, cache=each) for each in (cache, None))
+        assert updated.head.whitening == pytest.approx(fresh.head.whitening, abs=1e-4)
+
+
 def test_the_papers_rule_ranks_by_cosine_to_the_mean(model, base_project):
     predictor = fit(replace(base_project, scoring="prototype"), model)
     reading = predictor.read(["stop my account"])

@@ -10,6 +10,9 @@ from engine.classifier.head.char_ngrams import SIGNS, Grams, grams, letter_vecto
 from engine.classifier.head.support import Support
 from engine.vectors import Floats, Vectors
 
+LEAST_SCATTER_LEFT = 0.01
+"""A smaller share of the scatter is summed afresh: it may be all rounding error, which the whitening would magnify."""
+
 Key = tuple[str | None, tuple[str, ...], int]
 """The label, its texts, and the most anchors that it may have."""
 
@@ -45,7 +48,10 @@ class Summaries(NamedTuple):
         new = _summarised([key for key in keys if key not in earlier.labels], new_vectors, quota, background)
         labels = {key: new.get(key) or earlier.labels[key] for key in keys}
         gone = {key: summary for key, summary in earlier.labels.items() if key not in labels}
-        return cls(labels, earlier.scatter + _scatter(new) - _scatter(gone))
+        scatter = earlier.scatter + _scatter(new) - _scatter(gone)
+        if np.trace(scatter) < LEAST_SCATTER_LEFT * np.trace(earlier.scatter):
+            scatter = np.zeros_like(scatter) + _scatter(labels)
+        return cls(labels, scatter)
 
 
 def _summarised(keys: list[Key], vectors: Vectors, quota: int, background: Vectors) -> dict[Key, Summary]:
