@@ -30,6 +30,15 @@ def _work(connection: "Connection", own_cores: int) -> None:
             connection.send(predictor.predict_many(connection.recv()))
 
 
+def _block_ctrl_c() -> None:
+    """In this thread, and so in a process that it starts, which could not ignore the signal until its imports end."""
+    from multiprocessing import resource_tracker
+
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # Starting it lifts the block.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 class Workers:
     """Works alone until the others are ready, and again in place of one that has died."""
 
@@ -53,7 +62,7 @@ class Workers:
         characters = sum(map(len, texts))
         others = self._ready[: max(0, min(len(texts), characters // LEAST_SHARE) - 1)]
         self._characters += characters if characters >= 2 * LEAST_SHARE else 0
-        if self._characters > START_AFTER and not self._starting:
+        if self._characters > START_AFTER and self._processes > 1 and not self._starting:
             pickled = pickle.dumps(self._predictor)
             self._starting = [threading.Thread(target=self._start, args=(pickled,)) for _ in range(1, self._processes)]
             for thread in self._starting:
@@ -78,6 +87,7 @@ class Workers:
         import multiprocessing
 
         with suppress(EOFError, OSError):
+            _block_ctrl_c()
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             with theirs:

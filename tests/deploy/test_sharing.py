@@ -1,8 +1,12 @@
 """One `Classifier`, used from many threads and from other processes."""
 
 import multiprocessing
+import os
 import pickle
+import signal
+import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -66,3 +70,24 @@ def test_a_long_stream_is_shared_with_processes_and_loses_nothing_when_one_dies(
         assert len(pool._ready) == 1
     staying.join(60)
     assert staying.exitcode == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signal masks")
+def test_ctrl_c_is_left_to_the_parent_even_while_a_worker_starts(bot, monkeypatch, capfd):
+    monkeypatch.setattr(workers, "START_AFTER", -1)
+    before = set(multiprocessing.active_children())
+    with on_cores(2), workers.Workers(bot.predictor) as pool:
+        pool.predict_many(TEXTS)
+        while pool._starting[0].is_alive():
+            for child in set(multiprocessing.active_children()) - before:
+                os.kill(child.pid, signal.SIGINT)
+            time.sleep(0.02)
+        assert len(pool._ready) == 1
+    assert not capfd.readouterr().err
+
+
+def test_on_one_core_the_predictor_is_never_pickled(bot, monkeypatch):
+    monkeypatch.setattr(workers, "START_AFTER", -1)
+    monkeypatch.setattr(workers, "pickle", None)
+    with on_cores(1), workers.Workers(bot.predictor) as pool:
+        assert_same(pool.predict_many(TEXTS), bot.predict_many(TEXTS))
