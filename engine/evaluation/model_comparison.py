@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from itertools import cycle, islice
+from math import ceil
 
 from engine.classifier.fit import fit
 from engine.evaluation.crossval import cross_validate
@@ -23,14 +23,16 @@ class Trial:
 
 
 def try_model(project: Project, model: Model, progress: Progress = SILENT) -> Trial:
-    texts = [row.text for row in project.rows()]
+    texts = list(dict.fromkeys(row.text for row in project.rows()))
     if not texts:
         return Trial(None, None, None)
     predictor = fit(project, model, progress)
     outcomes = cross_validate(project, predictor, progress).outcomes
-    sample = list(islice(cycle(texts[:: max(1, len(texts) // TIMED_TEXTS)]), TIMED_TEXTS))
+    sample = texts[:: max(1, len(texts) // TIMED_TEXTS)][:TIMED_TEXTS]
+    rounds = ceil(TIMED_TEXTS / len(sample))  # Within one call, a repeated text is read only once.
     predictor.predict(sample[0])  # The fit may have found every vector in the cache, and left the network unloaded.
     progress.step("Timing", 0, 1)
     start = time.perf_counter()
-    predictor.predict_many(sample)
-    return Trial(outcomes.accuracy, outcomes.eer, len(sample) / (time.perf_counter() - start))
+    for _ in range(rounds):
+        predictor.predict_many(sample)
+    return Trial(outcomes.accuracy, outcomes.eer, rounds * len(sample) / (time.perf_counter() - start))
