@@ -16,7 +16,7 @@ from engine.classifier.language import is_foreign, language_note
 from engine.classifier.message import Message, judge_message
 from engine.classifier.prediction import Correction, Prediction, Request
 from engine.classifier.reading.reader import MOST_CHARACTERS, Encode, Reader, Reading
-from engine.classifier.rules import RULED_OUT, Rules
+from engine.classifier.rules import Rules
 from engine.classifier.verdict import AUTO_THRESHOLD, DecisionRule, top_intents
 from engine.models.model import Model
 from engine.threads import cores, in_threads
@@ -25,8 +25,8 @@ from engine.vectors import Vectors, log_odds, sigmoid
 Scores = NDArray[np.float64]
 
 RANKED = 10
-LEAST_READABLE = 0.5
-"""The share of a text's letters that the model must know for its score to count."""
+LEAST_KEPT = 1e-3
+"""What is left of the score of a text that the model cannot read at all: enough to keep the ranking."""
 CHARACTERS_TOGETHER, SCORED_TOGETHER = 20_000, 256
 SURE = 0.8
 """A text that scores this high was understood, and its language is not looked into."""
@@ -121,8 +121,8 @@ class Predictor:
                 scores[row] = 0
             elif self.rules.apply(text[: MOST_CHARACTERS + 1], scores[row]):
                 settled.add(row)
-            elif (readable := self.model.readable(read)) < LEAST_READABLE:
-                scores[row] *= max(readable, RULED_OUT)
+            elif not self.model.can_read(read):
+                scores[row] *= max(self.model.readable(read), LEAST_KEPT)
         return scores, settled
 
     def _prediction(
@@ -156,6 +156,6 @@ class Predictor:
             notes += (f"Only the start of this text was read: its first {MOST_CHARACTERS:,} characters.",)
         if doubtful and is_foreign(text) and (note := language_note(self.model, [text])):
             notes += (note,)
-        elif self.model.readable(text) < LEAST_READABLE:
+        elif not self.model.can_read(text):
             notes += (f"The model {self.model.card.name} can't read this script; `fewshot models list` shows others.",)
         return notes

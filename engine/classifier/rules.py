@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 from engine.classifier.reading.refusals import Polarity
 from engine.text import fold
 
-RULED_OUT = 1e-3
-"""What is left of a score that a rule overrides: enough to keep the ranking."""
 TAUGHT_OUT = 1e-10
-"""The same for a counter-example, which even a project that always answers rejects."""
+"""What is left of the scores of a counter-example, which even a project that always answers rejects."""
 UNSURE = 0.4
 """The most that a hedge scores: by default, a question and no answer."""
 OTHER_IDENTIFIER = 0.2

@@ -30,6 +30,8 @@ BATCH_TOKENS = 512
 CHUNK_TEXTS = 4096
 CHARACTERS_PER_TOKEN = 12
 """More than real text has, so that cutting a long text before it is tokenised loses nothing."""
+LEAST_READABLE = 0.5
+"""The share of a text's letters that the model must know for its score to count."""
 
 
 class Model:
@@ -91,6 +93,9 @@ class Model:
     def readable(self, text: str) -> float:
         """The share of the letters that are in scripts that the model knows."""
         return share_in_scripts(text[: self.max_characters], self.card.scripts)
+
+    def can_read(self, text: str) -> bool:
+        return self.readable(text) >= LEAST_READABLE
 
     def _prepare(self, text: str) -> str:
         return self.card.prompt + spell_symbols(text[: self.max_characters])

@@ -9,7 +9,7 @@ import numpy as np
 from engine.classifier.adapted import MOST_LOG_ODDS, ResidualLayer
 from engine.classifier.head.char_ngrams import grams, letter_vectors, rarities
 from engine.classifier.head.head import LETTERS_SHARE, meaning_kernel
-from engine.classifier.predictor import LEAST_READABLE, SCORED_TOGETHER, Predictor
+from engine.classifier.predictor import SCORED_TOGETHER, Predictor
 from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import ASK_MARGIN, AUTO_THRESHOLD
 from engine.corpus.corpus import TopScores, weighted_order
@@ -37,7 +37,7 @@ def retained(reading: Reading, top: TopScores, predictor: Predictor) -> Reading:
     sizes = np.bincount(top.best[accepted], minlength=len(predictor.intents)) + 1
     weights = np.where(accepted, np.sqrt(sizes.mean() / sizes[top.best]), 0.25 + top.score)
     order = weighted_order([text[::-1] for text in reading.spelled], weights)  # reversed, for a fresh draw
-    readable = [row for row in order if predictor.model.readable(reading.spelled[row]) >= LEAST_READABLE]
+    readable = [row for row in order if predictor.model.can_read(reading.spelled[row])]
     return reading.take(readable[:room])
 
 

@@ -11,7 +11,6 @@ from engine.classifier.predictor import Predictor
 from engine.corpus.corpus import Corpus, TopScores, example_vectors
 from engine.corpus.discover.clusters import SMALLEST, clusters
 from engine.corpus.discover.naming import Namer
-from engine.evaluation.problems.unreadable import can_read
 from engine.progress import SILENT, Progress
 from engine.project.bulk import teach_rows
 from engine.project.edits import add_intent
@@ -93,7 +92,7 @@ def discover(
     rejected = ~top.accepted(predictor.threshold)
     doubtful = np.flatnonzero(log_odds(top.score) < log_odds(np.array(predictor.threshold)) + BARELY_ACCEPTED)
     unlabelled = np.array([row for row in doubtful.tolist() if fold(texts[row]) not in predictor.taught], np.intp)
-    readable = [row for row in unlabelled.tolist() if can_read(predictor.model, texts[row])]
+    readable = [row for row in unlabelled.tolist() if predictor.model.can_read(texts[row])]
     searched = np.array(readable[:MOST_CLUSTERED], np.intp)
     intents = unit(group_sums(*example_vectors(project, predictor.model), len(predictor.intents)))
     groups = [searched[members] for members in clusters(vectors[searched], intents, progress)]

@@ -6,7 +6,7 @@ from math import inf
 
 from engine.evaluation.problems.mislabels import CHUNK_ROWS, MISLABEL_LEAD, find_misfits, mislabel, overlaps
 from engine.evaluation.problems.problem import Fix, Kind, Problem, named
-from engine.evaluation.problems.unreadable import can_read, other_language, overlong, unreadable
+from engine.evaluation.problems.unreadable import other_language, overlong, unreadable
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project import bulk, edits
@@ -20,7 +20,7 @@ LEAST_EXAMPLES = 3
 def find_problems(project: Project, model: Model, progress: Progress = SILENT) -> list[Problem]:
     """In the order of `Kind`, and within a kind the clearest case first."""
     rows = list(project.rows())
-    legible = {row: can_read(model, row.text) for row in _paced(rows, progress)}
+    legible = {row: model.can_read(row.text) for row in _paced(rows, progress)}
     known = [row for row in legible if legible[row]]
     # A counter-example in a script that the model lacks is rejected, as it should be.
     foreign = [row for row in rows if not legible[row] and row.label is not None]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from engine.classifier.language import MULTILINGUAL_MODEL, is_foreign, language_note, model_for
-from engine.classifier.predictor import LEAST_READABLE
 from engine.errors import InputError
 from engine.evaluation.problems.problem import Fix, Kind, Problem, named
 from engine.models.lookup import installed_models, model_reference
@@ -16,15 +15,11 @@ FEW_LONG, USUALLY_LONG = 3, 0.2
 """Long examples are flagged up to this many, or up to this share."""
 
 
-def can_read(model: Model, text: str) -> bool:
-    return model.readable(text) >= LEAST_READABLE
-
-
 def unreadable(rows: Sequence[Row], model: Model) -> Iterator[Problem]:
     """One problem for all such examples, since one change of model mends them all."""
     if not rows:
         return
-    able = next((other for other in installed_models() if all(can_read(other, row.text) for row in rows)), None)
+    able = next((other for other in installed_models() if all(other.can_read(row.text) for row in rows)), None)
     what = some([quoted(row.text) for row in rows], 1)
     remedy = f"{able.card.name} can" if able else "add one that can with `fewshot models add`"
 
