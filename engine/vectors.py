@@ -26,6 +26,13 @@ def group_sums(rows: Vectors, groups: Indices, count: int) -> Vectors:
     return sums
 
 
+def nearest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
+    """The columns of each row's largest values, in no order, and those values."""
+    count = min(count, cosines.shape[1])
+    columns = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
+    return columns, np.take_along_axis(cosines, columns, axis=1)
+
+
 def sigmoid(odds: Any) -> Any:
     """From log-odds to chances, for a number or an array."""
     return 1 / (1 + np.exp(np.minimum(-odds, 80)))  # past this, single precision overflows

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.classifier.head.char_ngrams import grams, letter_vectors
 from engine.classifier.head.head import Evidence, Head, meaning_kernel
-from engine.vectors import Floats, Indices, Vectors, log_odds, sigmoid, unit
+from engine.vectors import Floats, Indices, Vectors, log_odds, nearest, sigmoid, unit
 
 Calibrate = Callable[[Evidence], Floats]
 
@@ -25,13 +25,6 @@ DOMAIN_RAMP = 0.05
 """The width over which a text passes from one side of a boundary to the other, so that no score jumps."""
 NEARER_LINES = 3
 """An example or a counter-example overrules a new domain's lines where fewer than this many of them are nearer."""
-
-
-def nearest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
-    """The columns of each row's largest values, in no order, and those values."""
-    count = min(count, cosines.shape[1])
-    columns = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
-    return columns, np.take_along_axis(cosines, columns, axis=1)
 
 
 def smoothed(own: Floats, neighbours: tuple[Indices, Vectors], line_odds: Vectors, strength: float) -> Floats:

@@ -7,7 +7,6 @@ from itertools import accumulate, islice, pairwise
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.classifier.adapted import CorpusScorer
 from engine.classifier.head.calibration import Calibration
@@ -20,9 +19,7 @@ from engine.classifier.rules import Rules
 from engine.classifier.verdict import AUTO_THRESHOLD, DecisionRule, top_intents
 from engine.models.model import Model
 from engine.threads import cores, in_threads
-from engine.vectors import Vectors, log_odds, sigmoid
-
-Scores = NDArray[np.float64]
+from engine.vectors import Floats, Vectors, log_odds, sigmoid
 
 RANKED = 10
 LEAST_KEPT = 1e-3
@@ -79,7 +76,7 @@ class Predictor:
     def read(self, texts: Sequence[str], encode: Encode | None = None) -> Reading:
         return self.reader.read(texts, encode or self.model.encode)
 
-    def score(self, reading: Reading) -> Scores:
+    def score(self, reading: Reading) -> Floats:
         """(texts, intents), from 0 to 1. A message's scores are those of the passage that decides it."""
         return self._judge(reading)[0]
 
@@ -90,7 +87,7 @@ class Predictor:
             for row, top in enumerate(top_intents(self.intents, scores, RANKED))
         ]
 
-    def _judge(self, reading: Reading) -> tuple[Scores, dict[int, Message]]:
+    def _judge(self, reading: Reading) -> tuple[Floats, dict[int, Message]]:
         scores, settled = self._score_each(reading.texts, reading.spelled, reading.vectors)
         parted = {row: parts for row, parts in enumerate(reading.parts) if parts and row not in settled}
         messages: dict[int, Message] = {}
@@ -105,7 +102,7 @@ class Predictor:
                 scores[row] = sigmoid(messages[row].log_odds)
         return scores, messages
 
-    def _score_each(self, texts: Sequence[str], spelled: Sequence[str], vectors: Vectors) -> tuple[Scores, set[int]]:
+    def _score_each(self, texts: Sequence[str], spelled: Sequence[str], vectors: Vectors) -> tuple[Floats, set[int]]:
         """Each text as one passage. The set has the rows that are examples or counter-examples."""
         scores, settled = np.zeros((len(texts), len(self.intents))), set()
         if self.head is None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.classifier.reading.refusals import Polarity
 from engine.text import fold
+from engine.vectors import Floats
 
 TAUGHT_OUT = 1e-10
 """What is left of the scores of a counter-example, which even a project that always answers rejects."""
@@ -73,7 +73,7 @@ class Rules:
                 owned[intent] = own
         return owned if len(set(map(frozenset, owned.values()))) > 1 else {}
 
-    def apply(self, text: str, scores: NDArray[np.float64]) -> bool:
+    def apply(self, text: str, scores: Floats) -> bool:
         """Change one text's scores in place. True if it is an example or a counter-example, which settles it."""
         text = fold(text)
         if (taught := self.taught.get(text)) is not None:

@@ -21,7 +21,7 @@ from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
 from engine.text import counted, fold, tidy
-from engine.vectors import Indices, Vectors
+from engine.vectors import Floats, Indices, Vectors
 
 MOST_LINES = 12_000
 MOST_CHARACTERS = 1_200_000
@@ -45,7 +45,7 @@ def example_vectors(project: Project, model: Model) -> tuple[Vectors, Indices]:
     return encode_cached(model, support.texts[:count]), support.labels[:count]
 
 
-def scored_chunks(predictor: Predictor, reading: Reading, progress: Progress) -> Iterator[NDArray[np.float64]]:
+def scored_chunks(predictor: Predictor, reading: Reading, progress: Progress) -> Iterator[Floats]:
     """(lines, intents) scores, a bounded number of lines at a time."""
     count = len(reading.texts)
     for start in range(0, count, _CHUNK):
@@ -57,9 +57,9 @@ class TopScores(NamedTuple):
     """For each line: the places of its two best intents, and their scores."""
 
     best: Indices
-    score: NDArray[np.float64]
+    score: Floats
     second: Indices
-    second_score: NDArray[np.float64]
+    second_score: Floats
 
     @classmethod
     def of(cls, predictor: Predictor, reading: Reading, progress: Progress = SILENT) -> "TopScores":

@@ -6,16 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.classifier.adapted import nearest
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import Ranked
 from engine.corpus.corpus import Corpus, TopScores
 from engine.progress import SILENT, Progress
 from engine.text import fold
-from engine.vectors import Indices, Vectors, log_odds, sigmoid
+from engine.vectors import Floats, Indices, Vectors, log_odds, nearest, sigmoid
 
 MOST_CANDIDATES = 3_000
 """All of them are scored again after each label."""
@@ -38,7 +36,7 @@ class Suggestion(NamedTuple):
         return fold(self.text) not in predictor.taught and self.ranking[0].intent in predictor.intents
 
 
-def _doubt(top: TopScores, threshold: float) -> NDArray[np.float64]:
+def _doubt(top: TopScores, threshold: float) -> Floats:
     """The chance that each verdict is wrong: on the wrong side of the threshold, or the runner-up's by right."""
     odds = log_odds(top.score)
     inside = sigmoid(odds - log_odds(np.array(threshold)))

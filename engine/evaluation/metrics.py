@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.classifier.verdict import MOST_OPTIONS, Decision, DecisionRule, Ranked, accepted, rankings
+from engine.vectors import Floats
 
-Floats = NDArray[np.float64]
 Rule = DecisionRule | float
 """A bare threshold stands for the default rule at that threshold."""
 

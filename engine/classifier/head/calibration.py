@@ -8,13 +8,10 @@ intents without any, and `broad` for labels such as topics or sentiment, which c
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from engine.classifier.head.head import Evidence
 from engine.classifier.head.statistics import Statistics
 from engine.models.card import Regressions
-from engine.vectors import sigmoid
+from engine.vectors import Floats, sigmoid
 
 COUNTER_EXAMPLE_WEIGHT = 10.0
 _PER_TEXT = ("strength", "leave_one_out", "similarity", "background_similarity", "noise_similarity")
@@ -64,7 +61,7 @@ class Calibration:
                 mixed[name] += share * weights.get(name, 0)
         return cls(bias, slope, broad=mixture["broad"], **mixed)
 
-    def scores(self, evidence: Evidence) -> NDArray[np.float64]:
+    def scores(self, evidence: Evidence) -> Floats:
         """(texts, intents), from 0 to 1."""
         shift = (
             self.bias

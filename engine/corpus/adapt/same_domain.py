@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.classifier.adapted import NEIGHBOURS, nearest, smoothed
+from engine.classifier.adapted import NEIGHBOURS, smoothed
 from engine.corpus.adapt.adaptation import PSEUDO_LABELS, Adaptation
 from engine.corpus.adapt.coverage import Coverage
 from engine.corpus.adapt.guard import Search
 from engine.corpus.adapt.lines import LineScores
 from engine.progress import Progress
-from engine.vectors import Indices, Vectors
+from engine.vectors import Indices, Vectors, nearest
 
 SMOOTHING = "Smoothing"
 NAMES = SMOOTHING, PSEUDO_LABELS

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from engine.classifier.adapted import nearest
 from engine.progress import SILENT, Progress
-from engine.vectors import Indices, Vectors, unit
+from engine.vectors import Indices, Vectors, nearest, unit
 
 SMALLEST = 5
 SMOOTHED_OVER = 5

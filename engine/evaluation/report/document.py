@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.evaluation.metrics import Floats
+from engine.vectors import Floats
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import numpy as np
 from textual import events
 from textual.content import Content
 
-from engine.evaluation.metrics import Floats, Outcomes, share_below
+from engine.evaluation.metrics import Outcomes, share_below
+from engine.vectors import Floats
 from fewshot_tui.screens.evaluate import plots
 from fewshot_tui.screens.evaluate.plots import BLANK, Grid
 from fewshot_tui.widgets.panel import View

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from textual.content import Content
 
-from engine.evaluation.metrics import Floats
+from engine.vectors import Floats
 
 Cell = tuple[str, str]
 """A character and its style."""
