@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import get_args
 
 from engine.classifier.fit import fit
 from engine.classifier.head.fit_head import FitCache
@@ -93,17 +92,14 @@ class Classifier:
             raise InputError("a classifier needs at least one intent")
         if unknown := own.keys() - names:
             raise InputError(f"intent_thresholds names {min(unknown)!r}, which is no intent")
-        if policy not in get_args(Policy):
-            raise InputError(f"the policy is one of {', '.join(get_args(Policy))}, not {policy!r}")
         intents = tuple(
             _intent(name, examples.get(name, ()), descriptions.get(name, ""), own.get(name)) for name in names
         )
         if len({fold(intent.name) for intent in intents}) < len(intents):
             raise InputError("two intents' names differ only in case or spacing; rename one, or merge the two")
-        model = model or model_for(
-            [text for intent in intents for text in (intent.description, *intent.examples) if text]
-        )
-        project = edits.set_threshold(check_size(Project(intents, model=str(model), policy=policy)), threshold)
+        model = model or model_for([text for intent in intents for text in intent.texts])
+        project = check_size(Project(intents, model=str(model)))
+        project = edits.set_threshold(edits.set_policy(project, policy), threshold)
         if counter_examples := _listed(out_of_domain, "out_of_domain"):
             project = edits.add_examples(project, None, counter_examples)
         return cls(build(project))

@@ -44,7 +44,7 @@ def model_for(texts: Sequence[str]) -> str:
 
 
 def _texts(project: Project) -> list[str]:
-    return [text for intent in project.intents for text in (intent.description, *intent.examples) if text]
+    return [text for intent in project.intents for text in intent.texts]
 
 
 def with_suited_model(before: Project, after: Project) -> Project:

@@ -47,6 +47,11 @@ class Intent:
         """Kept, since versions of a project share their untouched intents, and screens go through all rows often."""
         return tuple(Row(text, self.name) for text in self.examples)
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The description, if there is one, and the examples."""
+        return tuple(filter(None, (self.description, *self.examples)))
+
     def with_examples(self, examples: tuple[str, ...]) -> "Intent":
         """A text that leaves the intent is not left behind among its confirmed ones."""
         return replace(self, examples=examples, confirmed=confirmed_among(self, examples))

@@ -19,7 +19,7 @@ class Owner:
 
     @classmethod
     def of(cls, project: Project) -> "Owner":
-        texts = (text for each in project.intents for text in (each.name, each.description, *each.examples) if text)
+        texts = (text for each in project.intents for text in (each.name, *each.texts))
         return cls(project.id, frozenset(crc32(text.encode("utf-8", "replace")) for text in texts))
 
     def continues_as(self, other: "Owner") -> bool:

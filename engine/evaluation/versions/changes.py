@@ -25,7 +25,7 @@ def renamed_intents(old: Project, new: Project) -> dict[str, str]:
     """An intent that is gone was renamed if a new one has most of its examples, or, lacking those, its description."""
     old_names, new_names = ({intent.name for intent in project.intents} for project in (old, new))
     fresh = [intent for intent in new.intents if intent.name not in old_names]
-    homes = {text: intent.name for intent in fresh for text in (intent.description, *intent.examples) if text}
+    homes = {text: intent.name for intent in fresh for text in intent.texts}
     renamed_from: dict[str, str] = {}
     for intent in old.intents:
         if intent.name not in new_names:
