@@ -6,7 +6,6 @@ classifier's scores nor in the calibration that its automatic threshold rests on
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 
@@ -21,7 +20,7 @@ from engine.models.generic import generic_sentences
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Intent, Project, Row
-from engine.threads import cores
+from engine.threads import cores, in_threads
 
 ENOUGH_SIMULATED = 200
 """Each fold costs a fit, so no more intents are held out once there are this many out-of-domain rows."""
@@ -46,15 +45,14 @@ def held_out_cases(project: Project, model: Model, folds: Sequence[Fold], progre
     def report(*_: object) -> None:
         progress.report("Cross-validating", sum(key in finished for key in keys), len(keys))
 
-    def run(fold: Fold, key: tuple[Row, ...]) -> list[Case]:
-        inner = Progress(report, progress.cancelled)
+    def run(fold: Fold) -> list[Case]:
+        key, inner = tuple(fold.held_out), Progress(report, progress.cancelled)
         inner.step("", 0, 0)
         if key not in finished:
             finished[key] = cases_of([row.text for row in key], judge(fit(fold.rest, model, inner), key, inner))
         return finished[key]
 
-    with ThreadPoolExecutor(min(MOST_THREADS, cores())) as pool:
-        return [case for cases in pool.map(run, folds, keys) for case in cases]
+    return [case for cases in in_threads(run, folds, min(MOST_THREADS, cores())) for case in cases]
 
 
 def generic_cases(predictor: Predictor, progress: Progress = SILENT) -> list[Case]:
