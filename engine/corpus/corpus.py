@@ -1,10 +1,9 @@
 """Unlabelled lines: without repeats, bounded in number, and encoded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -14,21 +13,19 @@ from engine.classifier.fit import read_support
 from engine.classifier.language import language_note
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.reader import Encode, Reading
-from engine.classifier.verdict import accepted
 from engine.errors import InputError
 from engine.models.cache import encode_cached
 from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
 from engine.text import counted, fold, tidy
-from engine.vectors import Floats, Indices, Vectors
+from engine.vectors import Indices, Vectors
 
 MOST_LINES = 12_000
 MOST_CHARACTERS = 1_200_000
 """Encoding is the slow step. Together these keep it to about a minute, however long the lines are."""
 LONGEST_LINE = 10_000
 """So that a corpus of long documents still has over a hundred lines."""
-_CHUNK = 1024
 
 
 def weighted_order(texts: Sequence[str], weights: NDArray[np.floating]) -> Indices:
@@ -43,37 +40,6 @@ def example_vectors(project: Project, model: Model) -> tuple[Vectors, Indices]:
     support = read_support(project, model)
     count = int(np.searchsorted(support.labels, len(support.intents)))
     return encode_cached(model, support.texts[:count]), support.labels[:count]
-
-
-def scored_chunks(predictor: Predictor, reading: Reading, progress: Progress) -> Iterator[Floats]:
-    """(lines, intents) scores, a bounded number of lines at a time."""
-    count = len(reading.texts)
-    for start in range(0, count, _CHUNK):
-        progress.step("Scoring", start, count)
-        yield predictor.score(reading.take(np.arange(start, min(count, start + _CHUNK))))
-
-
-class TopScores(NamedTuple):
-    """For each line: the places of its two best intents, and their scores."""
-
-    best: Indices
-    score: Floats
-    second: Indices
-    second_score: Floats
-
-    @classmethod
-    def of(cls, predictor: Predictor, reading: Reading, progress: Progress = SILENT) -> "TopScores":
-        places, values = np.zeros((2, len(reading.texts)), np.intp), np.zeros((2, len(reading.texts)))
-        for number, scores in enumerate(scored_chunks(predictor, reading, progress) if predictor.intents else ()):
-            rows = np.arange(len(scores))
-            for rank in range(2):
-                best = places[rank, number * _CHUNK + rows] = scores.argmax(axis=1)
-                values[rank, number * _CHUNK + rows] = scores[rows, best]
-                scores[rows, best] = 0
-        return cls(places[0], values[0], places[1], values[1])
-
-    def accepted(self, threshold: float) -> NDArray[np.bool_]:
-        return accepted(self.score, threshold)
 
 
 @dataclass(frozen=True, eq=False)

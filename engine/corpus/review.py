@@ -10,7 +10,8 @@ import numpy as np
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import Ranked
-from engine.corpus.corpus import Corpus, TopScores
+from engine.corpus.corpus import Corpus
+from engine.corpus.scores import TopScores
 from engine.progress import SILENT, Progress
 from engine.text import fold
 from engine.vectors import Floats, Indices, Vectors, log_odds, nearest, sigmoid

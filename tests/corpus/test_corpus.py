@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine.corpus import corpus
 from engine.corpus.adapt import lines
-from engine.corpus.corpus import TopScores
+from engine.corpus.scores import TopScores
 from engine.errors import InputError
 from engine.folders import cache_folder
 

@@ -7,7 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from engine.classifier.predictor import Predictor
 from engine.classifier.verdict import MOST_OPTIONS, Decision, Verdict, rankings
-from engine.corpus.corpus import Corpus, scored_chunks
+from engine.corpus.corpus import Corpus
+from engine.corpus.scores import scored_chunks
 from engine.evaluation.labelled import judge
 from engine.evaluation.metrics import Outcomes
 from engine.progress import SILENT, Progress

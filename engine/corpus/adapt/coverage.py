@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.classifier.predictor import Predictor
 from engine.classifier.verdict import AUTO_THRESHOLD
-from engine.corpus.corpus import Corpus, TopScores, example_vectors
+from engine.corpus.corpus import Corpus, example_vectors
+from engine.corpus.scores import TopScores
 from engine.project.project import Project
 from engine.text import quoted
 from engine.vectors import Vectors

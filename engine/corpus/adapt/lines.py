@@ -12,7 +12,8 @@ from engine.classifier.head.head import LETTERS_SHARE, meaning_kernel
 from engine.classifier.predictor import SCORED_TOGETHER, Predictor
 from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import ASK_MARGIN, AUTO_THRESHOLD
-from engine.corpus.corpus import TopScores, weighted_order
+from engine.corpus.corpus import weighted_order
+from engine.corpus.scores import TopScores
 from engine.progress import SILENT, Progress
 from engine.vectors import Vectors, log_odds, sigmoid
 

@@ -12,7 +12,8 @@ from engine.corpus.adapt.lines import Lines, LineScores, retained
 from engine.corpus.adapt.new_domain import OnAlignment
 from engine.corpus.adapt.owner import Owner
 from engine.corpus.adapt.pseudo_labels import whitening
-from engine.corpus.corpus import Corpus, TopScores
+from engine.corpus.corpus import Corpus
+from engine.corpus.scores import TopScores
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
 

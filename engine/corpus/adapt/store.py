@@ -21,7 +21,8 @@ from engine.corpus.adapt.file_format import read_adaptation, to_bytes
 from engine.corpus.adapt.lines import Lines
 from engine.corpus.adapt.location import adaptation_file, owner_file, rebuilt_file, version
 from engine.corpus.adapt.owner import Owner
-from engine.corpus.corpus import Corpus, TopScores
+from engine.corpus.corpus import Corpus
+from engine.corpus.scores import TopScores
 from engine.errors import InputError
 from engine.files import restrict
 from engine.progress import SILENT, Progress

@@ -8,9 +8,10 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from engine.classifier.predictor import Predictor
-from engine.corpus.corpus import Corpus, TopScores, example_vectors
+from engine.corpus.corpus import Corpus, example_vectors
 from engine.corpus.discover.clusters import SMALLEST, clusters
 from engine.corpus.discover.naming import Namer
+from engine.corpus.scores import TopScores
 from engine.progress import SILENT, Progress
 from engine.project.bulk import teach_rows
 from engine.project.edits import add_intent
