@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Sized
-from itertools import count
 from pathlib import Path
 from typing import Protocol
 
@@ -51,22 +50,32 @@ def _is_blank(item: Item) -> bool:
 
 
 def write_verdicts(
-    source: Source, table: Table, out: Path, predict: Predict, sources: Sources, *, replace: bool = False
+    source: Source,
+    table: Table,
+    out: Path,
+    predict: Predict,
+    sources: Sources,
+    *,
+    replace: bool = False,
+    lists_requests: str = "`predict --json`",
 ) -> str:
     """Returns what was written, in words. `sources` are the input and the project."""
     check_suffix(out)
-    counts, suffix, numbers = Counter[str](), out.suffix.lower(), count(1)
+    counts, suffix = Counter[str](), out.suffix.lower()
     several: list[str] = []
 
     def extend(table: Table) -> Iterator[tuple[Item, Sequence[writing.Value]]]:
+        row = len(table.titles) + any(table.names or ())
         for batch in table.batches:
             for item, outcome in zip(batch, predict([item.text for item in batch]), strict=True):
-                line = item.line or next(numbers)  # Plain lines are not numbered.
+                # In the output, as a spreadsheet counts: a mail in a CSV file is one row of many lines.
+                row = item.line if table.sheet is not None and suffix == ".xlsx" else row + 1
                 if _is_blank(item):
                     yield item, ()
                 else:
                     counts[verdict := outcome.verdict] += 1
-                    several.extend([str(line)] * (len(outcome.requests) > 1))
+                    if len(outcome.requests) > 1:
+                        several.append(str(counts.total() if suffix in jsonl.SUFFIXES else row))
                     yield item, (outcome.intent, round(outcome.score, 4), verdict)
 
     with output_file(out, sources, replace=replace) as file:
@@ -79,7 +88,7 @@ def write_verdicts(
         said += f". The columns {listed(table.text_columns)} were read as one text"
     if several:
         said += f". More than one request is in row{'s' * (len(several) > 1)} {some(several, 10)}"
-        said += "; `predict --json` lists each"
+        said += f"; {lists_requests} lists each"
     return said
 
 
@@ -107,4 +116,4 @@ def write_corpus_verdicts(
         return predict(batch)
 
     sources = (given if isinstance(given, Path) else None, project)
-    return write_verdicts(source, table, out, with_progress, sources, replace=replace)
+    return write_verdicts(source, table, out, with_progress, sources, replace=replace, lists_requests="the probe")

@@ -169,3 +169,24 @@ def test_the_summary_names_the_joined_columns_and_the_rows_with_several_requests
     with open_table(path) as (source, table):
         summary = write_verdicts(source, table, tmp_path / "out.csv", lambda _: [HI, both], [path])
     assert "'Subject', 'Body' were read as one text. More than one request is in row 3;" in summary
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "out", "row"),
+    [
+        ("mail.csv", 'id,body\n1,"hi\n\nAnna"\n2,both\n', "out.csv", 3),
+        ("mail.csv", 'id,body\n1,"hi\n\nAnna"\n2,both\n', "out.xlsx", 3),
+        ("mail.csv", 'id,body\n1,"hi\n\nAnna"\n,\n2,both\n', "out.jsonl", 2),
+        ("mail.txt", "hi\nboth\n", "out.csv", 3),
+        ("mail.jsonl", '{"text": "hi"}\n{"text": "both"}\n', "out.csv", 3),
+    ],
+)
+def test_a_row_with_several_requests_has_its_number_in_the_output(saved, tmp_path, name, content, out, row):
+    both = SimpleNamespace(intent="a", score=1.0, verdict="answer", requests=("a", "b"))
+    summary = write_corpus_verdicts(
+        saved(content, name),
+        tmp_path / out,
+        lambda texts: [both if text == "both" else HI for text in texts],
+        saved("", "bot.toml"),
+    )
+    assert summary.endswith(f"is in row {row}; the probe lists each")
