@@ -67,6 +67,11 @@ class ProbeField(Field):
     def __init__(self, placeholder: str, id: str) -> None:
         super().__init__(placeholder=placeholder, id=id)
         self.marks = self.highlighter = WordMarks(self)
+        self._last_width = 0
+        """Behind another tab the field has no size, and an edit there scores the probe again."""
+
+    def on_resize(self) -> None:
+        self._last_width = self.size.width or self._last_width
 
     @property
     def text(self) -> str:
@@ -74,7 +79,7 @@ class ProbeField(Field):
 
     @property
     def overflows(self) -> bool:
-        return LINE_BREAK in self.value or cell_len(self.value) >= self.size.width
+        return LINE_BREAK in self.value or cell_len(self.value) >= self._last_width
 
     def put(self, text: str) -> None:
         super().put(one_line(text))

@@ -146,3 +146,10 @@ async def test_a_small_screen_names_the_intent_of_each_nearest_example(drive):
     async with drive(size=(80, 24)) as ui:
         await ui.type("cancel my order now")
         assert re.search(r"cancel my order +cancel +\d\.\d\d", ui.text)
+
+
+async def test_a_short_probe_is_shown_once_after_an_edit_in_another_tab(drive):
+    async with drive() as ui:
+        await ui.type("good day to you")
+        await ui.press("f3", "right", "f2")
+        assert ui.text.count("good day to you") == 1
