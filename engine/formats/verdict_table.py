@@ -99,10 +99,11 @@ def write_corpus_verdicts(
     project: Path,
     progress: Progress = SILENT,
     *,
+    column: str | None = None,
     replace: bool = False,
 ) -> str:
     """A table keeps its columns; any other corpus gives one row for each message."""
-    source, table = corpus_table(given)
+    source, table = corpus_table(given, column)
     items = [item for batch in table.batches for item in batch]
     table = table.of(items)
     if table.plain:

@@ -4,9 +4,28 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from engine.errors import InputError
+from engine.formats.sources.source import Source
+
+
+class WhichColumn(InputError):
+    """The user can settle it by choosing one of `names`."""
+
+    def __init__(self, message: str, names: Sequence[str]) -> None:
+        super().__init__(message)
+        self.names = names
+
 
 class ColumnError(Exception):
-    """The columns cannot be told. The message names the option that settles it."""
+    """The columns cannot be told. The message names the option that settles it, and `names` are its choices."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = names
+
+    def placed(self, source: Source, line: int) -> InputError:
+        error = source.error(line, str(self))
+        return WhichColumn(str(error), self.names) if self.names else error
 
 
 def key_of_name(name: str) -> str:
@@ -47,7 +66,7 @@ class Role:
             found = self.matches(names, chosen)
         if len(found) > 1:
             rivals = listed([names[index] for index in found])
-            raise ColumnError(f"any of {rivals} could be the {self.word}; choose with {self.option}")
+            raise ColumnError(f"any of {rivals} could be the {self.word}; choose with {self.option}", names)
         if chosen is not None and not found:
             raise ColumnError(
                 f"no column '{chosen}' among {listed(names)}; give {self.option} a name or a number from 1"
@@ -55,7 +74,7 @@ class Role:
         return found[0] if found else None
 
     def missing(self, names: Sequence[str]) -> ColumnError:
-        return ColumnError(f"cannot tell which of {listed(names)} is the {self.word}; choose with {self.option}")
+        return ColumnError(f"cannot tell which of {listed(names)} is the {self.word}; choose with {self.option}", names)
 
 
 TEXT = Role(

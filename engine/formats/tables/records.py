@@ -20,7 +20,7 @@ def _key_of(source: Source, role: Role, chosen: str | None, first: Numbered) -> 
         if (index := role.find(names, chosen)) is None:
             raise role.missing(names)
     except ColumnError as error:
-        raise source.error(line, str(error)) from None
+        raise error.placed(source, line) from None
     return names[index]
 
 

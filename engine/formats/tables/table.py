@@ -70,7 +70,7 @@ def laid_out(
     try:
         layout = find(sample)
     except ColumnError as error:
-        raise source.error(0, str(error)) from None
+        raise error.placed(source, 0) from None
     lines = chain(top, rest)
     if separator is not None:
         lines = _fitting(source, lines, layout, _Shift(sample, layout, separator))

@@ -1,7 +1,6 @@
 """Takes a corpus, by paste or from a file, and hands it to the three pages."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from textual import events
@@ -10,6 +9,8 @@ from textual.binding import Binding
 
 from engine.corpus.adapt.location import adaptation_file
 from engine.corpus.corpus import Corpus
+from engine.formats.tables.columns import WhichColumn
+from engine.progress import Progress
 from fewshot_tui.job import Job
 from fewshot_tui.screens.adapt.adapting import AdaptPage
 from fewshot_tui.screens.adapt.changes import ChangedPanel
@@ -17,6 +18,7 @@ from fewshot_tui.screens.adapt.discover import DiscoverPage
 from fewshot_tui.screens.adapt.page import Page
 from fewshot_tui.screens.adapt.review import ReviewPage
 from fewshot_tui.screens.adapt.source import SourcePanel
+from fewshot_tui.screens.dialogs.pick import Choice, Pick
 from fewshot_tui.screens.dialogs.pick_file import PickFile
 from fewshot_tui.screens.evaluate.choices import Choices
 from fewshot_tui.state import Change
@@ -59,8 +61,10 @@ class AdaptTab(Tab):
         self.position = 0
         self._source: Given | None = None
         """That of the corpus on the pages, unless that is the lines which the kept adaptation retains."""
-        self._waiting: tuple[Given, bool] | None = None
-        """A source to read, and whether to adapt to it, once there is a predictor."""
+        self._column: str | None = None
+        """That of the source's texts, if the user had to choose it."""
+        self._waiting: tuple[Given, bool, str | None] | None = None
+        """The arguments of a reading that waits for a predictor."""
         self._panel = SourcePanel()
         self._reading = Job(self, self._panel.report)
         self._choices = Choices(self.action_page)
@@ -85,7 +89,7 @@ class AdaptTab(Tab):
         if self._waiting:
             self._read(*self._waiting)
         elif self._source and corpus and corpus.model != predictor.model.card.fingerprint:
-            self._read(self._source, adapt=False)
+            self._read(self._source, adapt=False, column=self._column)
 
     def on_adapt_page_retained(self, event: AdaptPage.Retained) -> None:
         """After a restart, the lines of the kept adaptation serve as the corpus."""
@@ -140,19 +144,28 @@ class AdaptTab(Tab):
         from fewshot_tui.screens.transfer.verdicts_dialog import VerdictsDialog
 
         if corpus := self._adapting.corpus:
-            self.app.push_screen(VerdictsDialog(self.state, self._source or corpus.reading.texts))
+            self.app.push_screen(VerdictsDialog(self.state, self._source or corpus.reading.texts, self._column))
         else:
             self.notify("Give a corpus first: paste it, or press Ctrl+L")
 
-    def _read(self, source: Given, adapt: bool = True) -> None:
+    def _read(self, source: Given, adapt: bool = True, column: str | None = None) -> None:
         self._adapting.cancel()
         if (predictor := self.state.predictor) is None:
-            self._waiting = source, adapt
+            self._waiting = source, adapt, column
             self._panel.say(self.state.fit_error or "Waiting for the classifier…", bad=bool(self.state.fit_error))
             return
 
-        def done(corpus: Corpus) -> None:
-            self._source = source
+        def read(progress: Progress) -> Corpus | WhichColumn:
+            try:
+                return Corpus.open(source, predictor, progress, column)
+            except WhichColumn as question:
+                return question
+
+        def done(corpus: Corpus | WhichColumn) -> None:
+            if isinstance(corpus, WhichColumn):
+                self._ask_for_column(source, corpus.names)
+                return
+            self._source, self._column = source, column
             self._panel.finish()
             self._hand_out(corpus, source if isinstance(source, Path) else None)
             if adapt:
@@ -167,9 +180,21 @@ class AdaptTab(Tab):
 
         self._waiting = None
         self._panel.report(f"Reading {_name(source)}", 0, 0)
-        self._reading.start(partial(Corpus.open, source, predictor), done, failed)
+        self._reading.start(read, done, failed)
         self._arrange()
         self.refresh_bindings()
+
+    def _ask_for_column(self, source: Given, names: Sequence[str]) -> None:
+        self._panel.say("")
+        self._arrange()
+        self.refresh_bindings()
+        names = [name.strip() for name in names]
+        choices = [
+            Choice(name, name if name and names.count(name) == 1 and not name.isdecimal() else str(at), f"column {at}")
+            for at, name in enumerate(names, 1)
+        ]
+        dialog = Pick("Which column holds the messages?", choices)
+        self.app.push_screen(dialog, lambda column: self._read(source, column=column) if column else None)
 
     def _hand_out(self, corpus: Corpus | None, file: Path | None) -> None:
         for page in self._pages:

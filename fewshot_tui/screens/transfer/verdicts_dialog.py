@@ -31,9 +31,9 @@ class VerdictsDialog(Dialog[None]):
     DEFAULT_CSS = "VerdictsDialog ProgressLine { margin-top: 1; display: none; }"
     BINDINGS = [Binding("enter", "accept", "save", priority=True)]
 
-    def __init__(self, state: State, given: Path | Sequence[str]) -> None:
+    def __init__(self, state: State, given: Path | Sequence[str], column: str | None = None) -> None:
         super().__init__("Save verdicts")
-        self._state, self._given = state, given
+        self._state, self._given, self._column = state, given, column
         named = given if isinstance(given, Path) else state.path
         self._suffix = named.suffix.lower() if named.suffix.lower() in WRITERS else ".csv"
         self._field = Field(f"{named.stem}-verdicts{self._suffix}", "The file to write")
@@ -83,7 +83,9 @@ class VerdictsDialog(Dialog[None]):
             from engine.api import build
 
             predict = build(project, path, progress).predict_many
-            return write_corpus_verdicts(self._given, out, predict, path, progress, replace=replace)
+            return write_corpus_verdicts(
+                self._given, out, predict, path, progress, column=self._column, replace=replace
+            )
 
         def written(summary: str) -> None:
             self.notify(f"Wrote {real_path(out)}\n{summary}")

@@ -279,3 +279,26 @@ async def test_the_corpus_is_saved_with_its_verdicts(drive, tmp_path, monkeypatc
         await paste_logs(ui, "v", "enter")
     written = (tmp_path / "bot-verdicts.csv").read_text("utf-8-sig").splitlines()
     assert len(written) == len(LINES) + 1 and "verdict" in written[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tickets.csv", "Key,Owner,Details\nA-1,Ann,hello\nA-2,Bo,cancel my order\n"),
+        ("tickets.jsonl", '{"Key": "A-1", "Details": "hello"}\n{"Key": "A-2", "Details": "cancel my order"}\n'),
+    ],
+)
+async def test_a_table_of_unknown_columns_asks_which_holds_the_messages(drive, tmp_path, monkeypatch, name, content):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text(content)
+    async with drive(size=(80, 24)) as ui:
+        await ui.press("f4")
+        await ui.type(name)
+        await ui.press("enter")
+        assert "Which column" in ui.text and "--column" not in ui.text
+        await ui.press("escape", "enter")
+        await ui.type("details")
+        await ui.press("enter")
+        assert f"{name}: 2 lines" in ui.text
+        await ui.press("v", "enter")
+    assert "greet" in (tmp_path / name.replace(".", "-verdicts.")).read_text()
