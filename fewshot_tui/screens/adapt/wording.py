@@ -36,6 +36,7 @@ RUNNING = Wording("Adapting", [plain("Nothing changes until you keep the result.
 
 def introduction(*, foreign: bool) -> Wording:
     lines = [Content.assemble(_key(name.ljust(10)), what) for name, what in PAGES]
+    lines += [Content(), Content.assemble("To sort a sheet of messages, give it here and then press ", _key("v"), ".")]
     lines += [Content(), plain("Logs may be unbalanced and partly off-topic. They stay on this computer.", "$muted")]
     if foreign:
         warning = f"The adaptation beside this file was made for another project, and is not used. {TO_DELETE}"
@@ -60,7 +61,8 @@ def proposed(report: AdaptationReport, corpus: Corpus | None, *, earlier: bool) 
     above = [conclusion, plain(report.coverage.summary, "$muted"), *_notes(corpus)]
     if not report.adaptation:
         stays = [plain("The earlier adaptation stays.")] * earlier
-        return Wording("Nothing to keep", above, () if report.obstacle else report.stages, stays)
+        save = Content.assemble(_key("v"), " saves the corpus with its verdicts, as a table.")
+        return Wording("Nothing to keep", above, () if report.obstacle else report.stages, [*stays, save])
     replaces = " It takes the place of the one you kept." * earlier
     keys = Content.assemble(_key("k"), " keeps this, ", _key("d"), " discards it.", replaces)
     return Wording("Adapted, not kept yet", above, report.stages, [keys])

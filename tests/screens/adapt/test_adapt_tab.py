@@ -299,6 +299,6 @@ async def test_a_table_of_unknown_columns_asks_which_holds_the_messages(drive, t
         await ui.press("escape", "enter")
         await ui.type("details")
         await ui.press("enter")
-        assert f"{name}: 2 lines" in ui.text
+        assert f"{name}: 2 lines" in ui.text and "v saves the corpus" in ui.text
         await ui.press("v", "enter")
     assert "greet" in (tmp_path / name.replace(".", "-verdicts.")).read_text()
