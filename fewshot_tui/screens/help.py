@@ -26,7 +26,9 @@ def _section(title: str, text: str, commands: list[Command]) -> Content:
         lines.append(Content())
         if place := getattr(owner, "TITLE", ""):
             lines.append(Content.styled(f"In {place}", "$muted"))
-        lines += [cell(command.key or "^p", KEY_WIDTH, "bold $primary") + Content(command.title) for command in group]
+        for command in group:
+            what = command.title.removeprefix(f"{place}: ")
+            lines.append(cell(command.key or "^p", KEY_WIDTH, "bold $primary") + Content(what[0].upper() + what[1:]))
     return Content("\n").join([*lines, Content()])
 
 

@@ -66,7 +66,7 @@ class ChangedPanel(Panel):
 
     TITLE = "the changed verdicts"
     BINDINGS = [
-        Binding("w", "wrong", "wrong: teach…", tooltip="Adapt: a changed verdict is wrong; teach the right one"),
+        Binding("w", "wrong", "wrong: teach…", tooltip="Teach the right verdict, where a changed one is wrong"),
         Binding("enter", "probe", "probe"),
     ]
 

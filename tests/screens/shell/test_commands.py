@@ -82,3 +82,12 @@ def test_the_manual_lists_every_key_of_build_and_of_the_app():
     manual = (Path(__file__).parents[3] / "docs/keys.md").read_text()
     missing = [c.title for c in (*general_commands(FewshotApp), *tab_commands("build")) if c.title not in manual]
     assert not missing and all(tab.title in manual for tab in TABS.values())
+
+
+async def test_no_command_names_its_place_twice(drive):
+    async with drive() as ui:
+        await ui.press("f4", "f1")
+        assert "Skip the line" in ui.text and "Review: " not in ui.text
+        await ui.press("escape", "ctrl+p")
+        await ui.type("verdict")
+        assert "Adapt: Teach" in ui.text and "Adapt: Adapt:" not in ui.text
