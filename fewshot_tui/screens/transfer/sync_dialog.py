@@ -109,7 +109,7 @@ class SyncDialog(Dialog[None]):
     def __init__(self, state: State, folder: Path) -> None:
         near = folder.is_relative_to(here := real_path(working_folder())) and folder != here
         self._state, self._folder = state, folder.relative_to(here) if near else folder
-        super().__init__(f"Sync with {self._folder}")
+        super().__init__(f"Preview of the sync with {self._folder}")
         self._rows: RowList[_Line] = RowList(_draw, "Comparing…", key=lambda line: line.conflict or line)
         self._detail = Static(id="detail")
         self._choices: dict[Conflict, Side | None] = {}
@@ -210,6 +210,7 @@ class SyncDialog(Dialog[None]):
             said.append(f"{counted(left, 'conflict')} left open.")
         self.notify("\n".join(said) or "Nothing new.", title="Synced", severity="warning" if left else "information")
         if report.reminders:  # The next sync will not know of them.
+            self.query_one("#box").border_title = plain(f"Synced with {self._folder}")
             self._show([_Line("", "Synced. Rasa's other files are yours to change:", "bold"), *_reminders(report)], 0)
         else:
             self.answer(None)
