@@ -116,7 +116,7 @@ def _adapt(path: Path, file: Path, column: str | None, new_domain: bool, as_json
 
 def _advice(report: "AdaptationReport") -> str:
     if report.coverage.far and not report.new_domain:
-        return "If the corpus, which is far from the examples, is a new domain for the same labels, add --new-domain."
+        return "If the corpus is a new domain for the same labels, add --new-domain."
     if report.gains or report.obstacle:
         return ""
     return "A few labels will do more: open the corpus in the app's Review page (F4, then 2)."

@@ -149,7 +149,8 @@ def _sheets(source: Source, *, labelled: bool) -> tuple[str, dict[str, list[Line
         found = [name for name in sheets if has_header(sheets[name])]
         found = found or [name for name in sheets if len(sheets) == 1 or any(row.filled > 1 for row in sheets[name])]
     if len(found) != 1:
-        raise source.error(0, f"the sheets are {listed(list(sheets))}; choose one with --sheet, or save it as CSV")
+        remedy = "save one as CSV or, to import or predict, choose one with --sheet"
+        raise source.error(0, f"the sheets are {listed(list(sheets))}; {remedy}")
     _pad_with_zeros(source, found[0], sheets[found[0]])
     return found[0], sheets
 
