@@ -117,6 +117,7 @@ class AdaptPage(Page):
     def _forget(self) -> None:
         self.report, self._asking, self._shown = None, False, _Shown(self._shown.saved)
         self._plot.restart(())
+        self._changes.clear()
 
     def state_changed(self, change: Change) -> None:
         if not change & (Change.SCORES | Change.THRESHOLD | Change.PROJECT):

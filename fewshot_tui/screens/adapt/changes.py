@@ -142,6 +142,11 @@ class BeforeAndAfter(View):
         yield Panel(self._heading, self.intents, title="Before → after", id="shares")
         yield self._changed
 
+    def clear(self) -> None:
+        """Otherwise the cursors would follow their rows into the next comparison, and scroll its top away."""
+        self.intents.show(())
+        self._changed.changes.show(())
+
     def show(self, comparison: Comparison) -> None:
         totals = [
             (VERDICT_NAMES[verdict], _pair(*(f"{share:.0%}" for share in shares)))

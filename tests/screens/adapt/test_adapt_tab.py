@@ -12,7 +12,7 @@ from engine.corpus.adapt import pipeline
 from engine.corpus.adapt.location import adaptation_file
 from engine.models.card import ModelCard
 from engine.project.edits import delete_intent, examples_of, set_model
-from fewshot_tui.screens.adapt.changes import ChangedPanel
+from fewshot_tui.screens.adapt.changes import BeforeAndAfter, ChangedPanel
 from fewshot_tui.screens.adapt.discover import DiscoverPage
 from fewshot_tui.screens.adapt.review import ReviewPage
 from fewshot_tui.widgets.text_list import TextList
@@ -302,3 +302,12 @@ async def test_a_table_of_unknown_columns_asks_which_holds_the_messages(drive, t
         assert f"{name}: 2 lines" in ui.text and "v saves the corpus" in ui.text
         await ui.press("v", "enter")
     assert "greet" in (tmp_path / name.replace(".", "-verdicts.")).read_text()
+
+
+async def test_another_corpus_is_compared_from_the_top_of_the_list(drive):
+    async with drive(size=(80, 24)) as ui:
+        await paste_logs(ui, "tab", "end")
+        intents = ui.app.screen.query_one(BeforeAndAfter).intents
+        assert intents.index > 0
+        await ui.paste("\n".join(LINES[1:]))
+        assert intents.items and (intents.index, intents.scroll_offset.y) == (0, 0)
