@@ -134,3 +134,11 @@ async def test_changes_are_against_the_project_as_opened_or_the_last_commit(driv
         assert "the last commit: 6 edits" in ui.text
         await ui.press("c")
         assert "as it was opened: 0 edits" in ui.text
+
+
+async def test_a_long_mislabelled_example_is_shown_past_its_start(drive):
+    text = "cancel my order " * 5 + "stop"
+    async with drive(edits.add_examples(CLEAN, "balance", [text])) as ui:
+        await ui.press("f3")
+        assert kinds(ui) == [Kind.MISLABEL]
+        assert "move from balance to cancel" in ui.text and "my order stop" in ui.text

@@ -54,12 +54,17 @@ class ProblemList(EditableListing[Problem]):
         return cell(item.kind.value, 11, "$error" if item.kind in _GRAVE else "$warning") + plain(item.message)
 
     def describe(self, item: Problem) -> Content:
-        keys = [("f", "choose the label that keeps it" if item.kind is Kind.CONFLICT else item.fix.description)]
+        fix = "choose the label that keeps it" if item.kind is Kind.CONFLICT else item.fix.description
+        rest = item.message if len(item.message) > self.size.width - 14 else ""
+        if item.kind is Kind.MISLABEL and item.fix.target and item.row.text not in item.message:
+            # The message has only the start of a long text, which is too little to judge its label by.
+            fix, rest = f"move from {label_name(item.row.label)} to {label_name(item.fix.target.label)}", item.row.text
+        keys = [("f", fix)]
         keys += [("k", "keep as it is"), ("b", "mute its intent as broad")] * bool(item.doubted)
         parts = (
             Content.assemble((f"{key} ", "bold $primary"), plain(f"{does}. ", "$foreground")) for key, does in keys
         )
-        return Content.assemble(*parts, plain(item.message if len(item.message) > self.size.width - 14 else ""))
+        return Content.assemble(*parts, plain(rest))
 
     async def visit(self, item: Problem) -> None:
         await self.main.show_example(item.row)
