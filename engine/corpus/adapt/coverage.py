@@ -58,7 +58,7 @@ class Coverage:
         sizes = np.bincount(top.best[top.accepted(AUTO_THRESHOLD)], minlength=len(intents))
         inside, largest = int(sizes.sum()), int(sizes.argmax())
         summary = (
-            f"{corpus.description}. Near the examples: {inside:,} ({inside / len(corpus):.0%}), "
+            f"{corpus.description}. Above the threshold: {inside:,} ({inside / len(corpus):.0%}), "
             f"over {np.count_nonzero(sizes):,} of {len(intents):,} intents."
         )
         if corpus.distinct == 1 and corpus.total > 1:

@@ -76,7 +76,7 @@ class Discovery:
         if self.dismissed:
             return f"{said}. Candidate intents: {len(self.candidates):,}, and {self.dismissed:,} that you dismissed."
         if not self.candidates:
-            return f"{said}. No {SMALLEST} of them are alike enough to make an intent." if self.rejected else f"{said}."
+            return f"{said}. An intent takes {SMALLEST} lines that are alike." if self.rejected else f"{said}."
         return f"{said}. Candidate intents: {len(self.candidates):,}."
 
 
