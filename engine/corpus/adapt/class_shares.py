@@ -56,7 +56,7 @@ def new_domain_shares(lines: Vectors, strength: Vectors, examples: tuple[Vectors
     A shift of domain and a shift of shares look much alike, so no one estimate is safe. One mixture looks along the
     directions in which the examples' classes differ, and one along those in which the lines' do. The median of those
     two and the unadapted shares moves each share only as far as both mixtures agree. With two classes, its error is
-    about the share of lines in which they overlap, so shares that are less uneven than that are taken to be even.
+    about the share of lines that change label, so shares that are less uneven than that are taken to be even.
     """
     means, taught, labels = class_means(*examples), np.bincount(examples[1]), softmax(strength)
     # The classifier leans to an intent that has more examples, and the nearest mean does not.
@@ -69,8 +69,8 @@ def new_domain_shares(lines: Vectors, strength: Vectors, examples: tuple[Vectors
     counts = [np.bincount(each.argmax(axis=1), minlength=each.shape[1]) for each in (labels, by_examples, by_lines)]
     sizes, even = np.median(counts, axis=0) + 1e-6, 1 / len(means)
     unevenness = max(np.abs(each / each.sum() - even).sum() / 2 for each in (sizes, counts[1]))
-    overlap = 1 - by_examples.max(axis=1).mean() if len(means) == 2 else 0.0
-    believed = 1 - (overlap / max(unevenness, overlap, 1e-9)) ** STEEPNESS
+    error = np.mean(labels.argmax(axis=1) != by_lines.argmax(axis=1)) if len(means) == 2 else 0.0
+    believed = 1 - (error / max(unevenness, error, 1e-9)) ** STEEPNESS
     shares = (even + believed * (sizes / sizes.sum() - even)).astype(np.float32)
     # With more directions to fit, the mixture finds topics more often than labels, and so it counts for less.
     rebalanced = softmax(strength + bias_for_shares(strength, shares))

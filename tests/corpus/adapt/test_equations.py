@@ -89,3 +89,13 @@ def test_few_samples_of_one_domain_are_no_distance_apart():
     rows = unit(np.random.default_rng(0).normal(size=(310, 200))).astype(np.float32)
     assert domain_distance(rows[:10], rows[10:]) < 0.15
     assert domain_distance(rows[:10] + 0.5 * np.eye(200)[0], rows[10:]) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(("sizes", "share"), [((1000, 1000), 0.5), ((400, 1600), 0.2)])
+def test_two_classes_are_even_unless_they_clearly_are_not(sizes, share):
+    draw, means, taught = np.random.default_rng(0), 0.3 * np.eye(2, 20), np.repeat([0, 1], 50)
+    centres = means[taught], means[one_hot(*sizes).argmax(axis=1)] + 0.05 * np.eye(20)[1]
+    examples, lines = (draw.normal(each, 0.2).astype(np.float32) for each in centres)
+    strength = lines[:, :2] + 0.5 * lines[:, 2:4]  # Few examples teach some noise too.
+    shares, _ = new_domain_shares(lines, strength, (examples, taught))
+    assert shares[0] == pytest.approx(share, abs=0.005 if share == 0.5 else 0.08)
