@@ -187,3 +187,9 @@ def test_any_message_gets_a_consistent_prediction(tiny_model, text):
 def test_a_mistyped_refusal_is_not_answered(shop, typed):
     fields = shop.predict(f"I {typed} want to cancel my order").to_dict()
     assert fields["intent"] is None and "cancel" in fields.get("refused", [fields.get("may_refuse")])
+
+
+def test_a_router_of_descriptions_finds_both_of_two_commands():
+    tools = {"lights": "Switch a lamp on or off", "lock_door": "Lock a door", "music": "Play a song"}
+    found = Classifier.from_examples(descriptions=tools).predict("switch off the lamp and lock the front door")
+    assert [request.intent for request in found.requests] == ["lights", "lock_door"]

@@ -30,6 +30,12 @@ _CONNECTIVE = re.compile(
 )
 _LEADING_CONNECTIVE = re.compile(r"(?:(?:and|but|also|plus|then|so)\b,?\s++)++", re.IGNORECASE)
 _SUBJECT = re.compile(r"the (?:\w+ ){1,2}(?:is|are|was|were|has|have|keeps|does|won)", re.IGNORECASE)
+_COMMAND = re.compile(
+    r"(?:please )?(?!(?:at|by|for|from|in|of|on|to|with|about|all|both|not|now)\b)[a-z]{3,}(?<!ed)(?<!ing)(?<![^s]s)"
+    r" (?:the|my|our|an?|me|us|it|this|some|off|up)\b",
+    re.IGNORECASE,
+)
+"""Two in a row are two clauses, though no example begins with their verbs: dim the lamp and lock the door."""
 _INTERRUPTED = re.compile(r"(?:\bnot|n['’]t|\bnever), (?:under|in|at|for|by|i repeat)\b[\w ]{0,24}$", re.IGNORECASE)
 """Do not, under any circumstances, cancel."""
 _WORD = re.compile(r"[^\W_]+")
@@ -80,7 +86,12 @@ def clauses(text: str, sentence: Span, openers: Collection[str]) -> Iterator[Spa
             continue
         word, before = following[0].lower(), text[clause.start : min(clause.end, clause.start + 80)]
         goes_on = " " in text[following.end() : following.end() + 40][: end - following.end()]
-        opens = word in CLAUSE_OPENERS or (goes_on and word in openers) or _SUBJECT.match(text, found.end(), end)
+        opens = (
+            word in CLAUSE_OPENERS
+            or (goes_on and word in openers)
+            or _SUBJECT.match(text, found.end(), end)
+            or (_COMMAND.match(text, found.end(), end) and _COMMAND.match(before))
+        )
         if _INTERRUPTED.search(before) or _INTERRUPTED.search(before + found[0] + word):
             continue
         stands_alone = len(before.split()) >= (4 if found[0] == ", " else 2) or NEGATION.search(
