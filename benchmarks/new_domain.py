@@ -18,11 +18,11 @@ import numpy as np
 from benchmarks import adaptation
 from benchmarks.adaptation import cached_corpus
 from engine.api import build
+from engine.classifier.fit import example_vectors
 from engine.classifier.predictor import Predictor
 from engine.corpus.adapt.class_shares import class_means
 from engine.corpus.adapt.new_domain import centring
 from engine.corpus.adapt.pipeline import adapt
-from engine.corpus.corpus import example_vectors
 from engine.evaluation.labelled import judge
 from engine.evaluation.metrics import Outcomes
 from engine.formats.reading import read_rows

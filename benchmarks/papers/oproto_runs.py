@@ -13,6 +13,7 @@ import torch
 
 from benchmarks.papers.runner import Bench
 from engine.classifier.fit import fit
+from engine.classifier.reading.reader import Encode
 from engine.evaluation.metrics import Outcomes
 from engine.models.model import Model
 from engine.project.project import Project, Row, Scoring
@@ -24,7 +25,7 @@ from engine.training.packaging.export import export_model
 from engine.training.sampling import shuffled
 from engine.training.settings import EncoderName
 from engine.training.tasks import Split, Task, by_label, read_splits, read_tasks
-from engine.training.validation import Encode, split_outcomes
+from engine.training.validation import split_outcomes
 
 SHOTS = (1, 5, 10, 20, 100)
 _DRAWS = 10

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
+import numpy as np
+
 from engine.classifier.head.calibration import Calibration
 from engine.classifier.head.fit_head import FitCache, fit_head
 from engine.classifier.head.support import Support
@@ -20,6 +22,7 @@ from engine.models.model import Model
 from engine.progress import SILENT, Progress
 from engine.project.project import Project
 from engine.text import fold
+from engine.vectors import Indices, Vectors
 
 # An edit changes few texts, so the work on each is remembered, for as many as the largest project has.
 _remembered = lru_cache(maxsize=1 << 17)
@@ -54,6 +57,13 @@ def _taught(project: Project, intents: tuple[str, ...]) -> dict[str, int]:
 def read_support(project: Project, model: Model) -> Support:
     support = Support.of(project)
     return replace(support, texts=[example_as_read(text, model) for text in support.texts])
+
+
+def example_vectors(project: Project, model: Model) -> tuple[Vectors, Indices]:
+    """The vectors that the intents are fitted on, and each one's place among the predictor's intents."""
+    support = read_support(project, model)
+    count = int(np.searchsorted(support.labels, len(support.intents)))
+    return encode_cached(model, support.texts[:count]), support.labels[:count]
 
 
 def fit(project: Project, model: Model, progress: Progress = SILENT, cache: FitCache | None = None) -> Predictor:

@@ -9,17 +9,13 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.classifier.fit import read_support
 from engine.classifier.language import language_note
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.reader import Encode, Reading
 from engine.errors import InputError
-from engine.models.cache import encode_cached
-from engine.models.model import Model
 from engine.progress import SILENT, Progress
-from engine.project.project import Project
 from engine.text import counted, fold, tidy
-from engine.vectors import Indices, Vectors
+from engine.vectors import Indices
 
 MOST_LINES = 12_000
 MOST_CHARACTERS = 1_200_000
@@ -33,13 +29,6 @@ def weighted_order(texts: Sequence[str], weights: NDArray[np.floating]) -> Indic
     hashes = np.array([crc32(text.encode("utf-8", "replace")) for text in texts], np.uint64)
     mixed = (hashes * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
     return np.argsort(-np.log((mixed + 0.5) / 2**32) / weights, kind="stable")
-
-
-def example_vectors(project: Project, model: Model) -> tuple[Vectors, Indices]:
-    """The vectors that the intents are fitted on, and each one's place among the predictor's intents."""
-    support = read_support(project, model)
-    count = int(np.searchsorted(support.labels, len(support.intents)))
-    return encode_cached(model, support.texts[:count]), support.labels[:count]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from numpy.random import Generator
 from tokenizers import Tokenizer
 
 from engine.classifier.head.support import name_as_text
+from engine.classifier.reading.reader import Encode
 from engine.progress import Progress
 from engine.text import tidy
 from engine.training.bots import sample_bots
 from engine.training.sampling import gibberish, pick, shuffled
 from engine.training.tasks import Task
-from engine.training.validation import Encode
 from engine.vectors import Vectors
 
 TEXTS_A_VARIANT = 4

@@ -1,6 +1,6 @@
 """Scoring few-shot problems with an encoder that is still in training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,12 +8,11 @@ from engine.classifier.head.fit_head import fit_head
 from engine.classifier.head.head import Evidence
 from engine.classifier.head.statistics import Statistics
 from engine.classifier.head.support import Support
+from engine.classifier.reading.reader import Encode
 from engine.evaluation.metrics import Outcomes
 from engine.project.project import Scoring
 from engine.training.tasks import Split
 from engine.vectors import Vectors
-
-Encode = Callable[[Sequence[str]], Vectors]
 
 
 def split_evidence(

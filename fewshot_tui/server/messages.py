@@ -50,6 +50,7 @@ class PredictionBody(Decided):
     passage: str = Field("", description="The part of the text that decided, if that is not all of it.")
     corrections: list[Correction] = Field([], description="The typos that were corrected.")
     refused: list[str] = Field([], description="The intents that the text says no to.")
+    may_refuse: str = Field("", description="An intent that the text may be saying no to.")
     notes: list[str] = Field([], description="Why the score may mislead, as when the model cannot read the script.")
 
 

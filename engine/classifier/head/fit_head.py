@@ -56,7 +56,7 @@ def fit_head(
     freedom = int(np.searchsorted(support.labels, count)) - count
     whitening = shrunk_whitening(summaries.scatter.astype(np.float32), freedom, prior=2, least_trace=1e-6)
     letters = np.concatenate([each.letters for each in labels])
-    keys = [(key, place) for key, each in summaries.labels.items() for place in range(len(each.anchors))]
+    keys = [(each, place) for each in labels for place in range(len(each.anchors))]
     kernel = cache.kernel = Kernel.of([*keys, *far], anchors, letters, cache.kernel)
     factor, targets = kernel.factor, np.zeros((len(anchors), count), np.float32)
     targets[np.arange(ends[0]), np.repeat(np.arange(count), np.diff(edges[: count + 1]))] = 1

@@ -1,5 +1,6 @@
 """What a fit needs of each label's texts. An edit leaves most labels as they were, and their summaries with them."""
 
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -17,7 +18,10 @@ Key = tuple[str | None, tuple[str, ...], int]
 """The label, its texts, and the most anchors that it may have."""
 
 
-class Summary(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Equal only to itself, and so a cheap key."""
+
     vectors: Vectors
     mean: Vectors
     anchors: Vectors

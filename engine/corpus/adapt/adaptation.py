@@ -10,13 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.classifier.adapted import CorpusScorer, DomainBoundary, ResidualLayer
+from engine.classifier.fit import example_vectors
 from engine.classifier.predictor import Predictor
 from engine.classifier.reading.reader import Reading
 from engine.classifier.verdict import AUTO_THRESHOLD
 from engine.corpus.adapt.lines import Lines, LineScores
 from engine.corpus.adapt.owner import Owner
 from engine.corpus.adapt.pseudo_labels import Metric, SelfTraining, self_train, self_train_new_domain
-from engine.corpus.corpus import Corpus, example_vectors
+from engine.corpus.corpus import Corpus
 from engine.project.project import Project
 from engine.vectors import Vectors
 

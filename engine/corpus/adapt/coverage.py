@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.classifier.fit import example_vectors
 from engine.classifier.predictor import Predictor
 from engine.classifier.verdict import AUTO_THRESHOLD
-from engine.corpus.corpus import Corpus, example_vectors
+from engine.corpus.corpus import Corpus
 from engine.corpus.scores import TopScores
 from engine.project.project import Project
 from engine.text import quoted

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.classifier.adapted import DomainBoundary, ResidualLayer
+from engine.classifier.fit import example_vectors
 from engine.classifier.head.algebra import inverse_factor
 from engine.classifier.predictor import Predictor
 from engine.corpus.adapt.adaptation import PSEUDO_LABELS, Adaptation
 from engine.corpus.adapt.class_shares import class_means
 from engine.corpus.adapt.guard import Search
-from engine.corpus.corpus import example_vectors
 from engine.progress import Progress
 from engine.project.project import Project
 from engine.text import quoted

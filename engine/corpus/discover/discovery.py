@@ -7,8 +7,9 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
+from engine.classifier.fit import example_vectors
 from engine.classifier.predictor import Predictor
-from engine.corpus.corpus import Corpus, example_vectors
+from engine.corpus.corpus import Corpus
 from engine.corpus.discover.clusters import SMALLEST, clusters
 from engine.corpus.discover.naming import Namer
 from engine.corpus.scores import TopScores

@@ -12,6 +12,7 @@ from typing import get_args
 import numpy as np
 from numpy.random import Generator
 
+from engine.classifier.reading.reader import Encode
 from engine.models.card import NOISE_EVERY, Regressions
 from engine.models.model import Model
 from engine.progress import Progress
@@ -20,7 +21,7 @@ from engine.training.bots import sample_bots
 from engine.training.packaging.simulation import bot_project, broad_project, described_project, documents, task_project
 from engine.training.sampling import gibberish, pick, shuffled
 from engine.training.tasks import Split, Task
-from engine.training.validation import Encode, split_evidence
+from engine.training.validation import split_evidence
 from engine.vectors import Vectors
 
 BACKGROUND_TEXTS, BACKGROUND_BOTS = 800, 24

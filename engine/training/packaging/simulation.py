@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from engine.classifier.reading.reader import Encode
 from engine.project.project import Row
 from engine.training.sampling import gibberish, pick, shuffled
 from engine.training.tasks import Split, Task, by_label, rows_of
-from engine.training.validation import Encode
 
 JOINED = (1, 1, 1, 1, 2, 4, 7)
 """Sources are joined to make large projects too, in which a high score by chance is more likely."""
