@@ -37,15 +37,14 @@ print(1000 * one, 1000 * seconds(lambda rest: [each.intent for each in bot.predi
 Figures = Iterator[tuple[str, float]]
 
 
-def created(path: Path, project: Project) -> Path:
-    path.unlink(missing_ok=True)
-    return ProjectStore.create(path, project).path
+def created(folder: Path, project: Project) -> Path:
+    return ProjectStore.create(Path(tempfile.mkdtemp(dir=folder), "bot.toml"), project).path
 
 
 def predictions(data: Path, folder: Path, variables: dict[str, str]) -> Figures:
     for task, model in (("clinc150", "intents-en"), ("banking77", "intents-en"), ("clinc150", "intents-en-fast")):
         files = data / "intents" / "test" / f"{task}-5shot"
-        path = created(folder / "api.toml", replace(Project.from_rows(read_rows(files / "train.jsonl")), model=model))
+        path = created(folder, replace(Project.from_rows(read_rows(files / "train.jsonl")), model=model))
         texts = random.Random(0).sample(list(sentences([files / "test.jsonl"])), TEXTS)
         command = [sys.executable, "-c", API_SCRIPT, str(path)]
         printed = subprocess.check_output(command, input=json.dumps(texts), text=True, env=os.environ | variables)
@@ -63,7 +62,7 @@ def predictions(data: Path, folder: Path, variables: dict[str, str]) -> Figures:
 def edits(data: Path, folder: Path, variables: dict[str, str]) -> Figures:
     _, small, large = app.projects(data)
     for project, adapted in ((small, False), (large, False), (small, True)):
-        path = created(folder / ("adapted.toml" if adapted else "app.toml"), project)
+        path = created(folder, project)
         if adapted:
             logs = data / "intents/adapt/clinc150-5shot/unlabeled.txt"
             run([*FEWSHOT, "adapt", str(path), str(logs)], **variables)

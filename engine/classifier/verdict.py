@@ -57,8 +57,8 @@ def top_intents(
     intents: Sequence[str], scores: NDArray[np.floating], count: int
 ) -> Iterator[tuple[list[str], list[float]]]:
     """The best intents of each row of (texts, intents) scores, and their scores. Of equals, the earlier is first."""
-    if scores.shape[1] <= count:
-        top = np.argsort(-scores, axis=1, kind="stable")
+    if scores.shape[1] <= count or len(scores) == 1:
+        top = np.argsort(-scores, axis=1, kind="stable")[:, :count]
     else:
         columns = np.sort(np.argpartition(scores, -count, axis=1)[:, -count:], axis=1)
         order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
