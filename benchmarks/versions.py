@@ -18,7 +18,8 @@ from engine.formats.reading import read_rows
 from engine.project.project import Project
 from engine.project.store import ProjectStore
 
-ROUNDS = 3
+ROUNDS = 5
+"""The best counts, since other load on the machine only ever adds time."""
 TEXTS, FILE_LINES = 3000, 50_000
 API_SCRIPT = """
 import json, statistics, sys, time
@@ -91,7 +92,7 @@ def main() -> None:
                     found.setdefault(name, ([], []))[side].append(milliseconds)
     print("| Milliseconds | The other | This | Speed |\n|---|--:|--:|--:|")
     for name, sides in found.items():
-        old, new = map(median, sides)
+        old, new = map(min, sides)
         digits = 2 if old < 10 else 0
         print(f"| {name} | {old:,.{digits}f} | {new:,.{digits}f} | {old / new:.2f}x |")
 
