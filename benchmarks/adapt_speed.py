@@ -17,7 +17,7 @@ API_ROWS = "API: one text, ms", "API: 1,000 texts, ms", "Refit after an edit, ms
 
 def time_api(path: Path, probes: list[str]) -> list[list[float]]:
     """Without and with the adaptation, in turns."""
-    from engine.api import build
+    from engine.api import Classifier, build
     from engine.project.edits import add_examples
     from engine.project.file import read_project
 
@@ -25,7 +25,7 @@ def time_api(path: Path, probes: list[str]) -> list[list[float]]:
 
     def measure(beside: Path | None) -> list[float]:
         rebuild = partial(build, path=beside, caches={})
-        predictor = rebuild(project)
+        predictor = Classifier(rebuild(project))
         edits = [
             add_examples(project, project.intents[0].name, [f"{beside} {probe}"[-60:]]) for probe in probes[:ROUNDS]
         ]

@@ -37,12 +37,12 @@ def write_examples(data: Path, intents: int, examples: int, path: Path) -> None:
 
 
 def time_api(path: Path, probes: list[str]) -> str:
-    from engine.api import build
+    from engine.api import Classifier, build
     from engine.project.store import ProjectStore
 
     store = ProjectStore.open(path)
     rebuild = partial(build, path=path, caches={})
-    predictor = rebuild(store.project)
+    predictor = Classifier(rebuild(store.project))
 
     def edit(text: str) -> None:
         store.apply("add", lambda project: edits.add_examples(project, "topic 0", [text]))

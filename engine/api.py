@@ -1,6 +1,7 @@
 """How every interface gets a predictor, and the public Python API."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -118,8 +119,9 @@ class Classifier:
         return self.predictor.predict(text)
 
     def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
-        with one_blas_thread():
-            return self.predictor.predict_many(_listed(texts, "the texts to predict"))
+        listed = _listed(texts, "the texts to predict")
+        with one_blas_thread() if len(listed) > 1 else nullcontext():
+            return self.predictor.predict_many(listed)
 
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.intents)} intents on {self.predictor.model.card.name}>"
