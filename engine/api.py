@@ -1,7 +1,7 @@
 """How every interface gets a predictor, and the public Python API."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from engine.classifier.head.fit_head import FitCache
 from engine.classifier.language import model_for
 from engine.classifier.prediction import Prediction
 from engine.classifier.predictor import Predictor
+from engine.classifier.reading.outline import LONGEST_PLAIN
 from engine.corpus.adapt.location import adaptation_file
 from engine.errors import InputError
 from engine.models.lookup import find_model
@@ -53,6 +54,11 @@ def _listed(texts: Iterable[str], what: str) -> list[str]:
     if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
         raise TypeError(f"{what} must be a list of strings")
     return listed
+
+
+def _cores_for_the_encoder(texts: list[str]) -> AbstractContextManager[None]:
+    """Setting the limit would be a tenth of the time that one short text takes."""
+    return nullcontext() if len(texts) == 1 and len(texts[0]) <= LONGEST_PLAIN else one_blas_thread()
 
 
 def _intent(name: str, examples: Iterable[str], description: str, threshold: float | None) -> Intent:
@@ -116,11 +122,12 @@ class Classifier:
     def predict(self, text: str) -> Prediction:
         if not isinstance(text, str):
             raise TypeError("predict takes one string; predict_many takes a list")
-        return self.predictor.predict(text)
+        with _cores_for_the_encoder([text]):
+            return self.predictor.predict(text)
 
     def predict_many(self, texts: Iterable[str]) -> list[Prediction]:
         listed = _listed(texts, "the texts to predict")
-        with one_blas_thread() if len(listed) > 1 else nullcontext():
+        with _cores_for_the_encoder(listed):
             return self.predictor.predict_many(listed)
 
     def __repr__(self) -> str:
